@@ -1,0 +1,65 @@
+"""The `fluorimap` command."""
+
+import sys
+from pathlib import Path
+
+import cyclopts
+
+HOME = Path(__file__).resolve().parent
+
+COMMANDS = {
+    "impute": "Fill in missing levels from where people live.",
+    "compare": "Rank the imputation methods on the same rows.",
+    "associate": "Estimate the effect of the level on outcomes.",
+    "simulate": "Check bias and coverage by simulation.",
+    "report": "Write the report as HTML and Word.",
+    "neighborhood": "Choose a neighborhood size by leave-one-out validation.",
+    "mice": "Impute missing covariates by chained equations.",
+    "agreement": "Measure agreement between raters, pooled over imputations.",
+    "mixtures": "Relate groups of chemicals with non-detects to an outcome.",
+    "screen": "Train and judge a survey screening toolkit.",
+    "worker": "Lend this machine to a Dask cluster.",
+}
+
+
+def dashboard(*, port: int | None = None) -> None:
+    """Impute drinking-water fluoride. With no command, this opens the dashboard.
+
+    Parameters
+    ----------
+    port
+        The dashboard's port on this machine; 8501 or the next free one by default.
+    """
+    from streamlit.web.cli import main as streamlit
+
+    streamlit(["run", str(HOME / "app.py"), *([f"--server.port={port}"] if port else [])])
+
+
+def main(arguments: list[str] | None = None) -> None:
+    # Installed, the folders beside this file are still imported by their bare names.
+    if str(HOME) not in sys.path:
+        sys.path.insert(0, str(HOME))
+    from core import VERSION
+    from core.errors import InputError
+
+    app = cyclopts.App(
+        name="fluorimap",
+        version=VERSION,
+        default_command=dashboard,
+        default_parameter=cyclopts.Parameter(consume_multiple=True, negative_iterable=()),
+        result_action="return_value",
+    )
+    # Loaded only when run, which keeps --help quick.
+    for name, summary in COMMANDS.items():
+        app.command(f"commands.{name}:{name}", name=name, help=summary)
+    try:
+        app(arguments, exit_on_error=False, print_error=False)
+    except (cyclopts.CycloptsError, InputError) as error:
+        from commands.terminal import say_error
+
+        say_error(error)
+        sys.exit(2)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,63 @@
+"""Words and progress in a terminal."""
+
+import re
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TextIO
+
+from pydantic import ValidationError
+
+from core.jobs.progress import Progress
+
+
+def say(text: str, stream: TextIO | None = None) -> None:
+    """Prints text that may quote a user's cells, without letting it steer the terminal."""
+    stream = stream or sys.stdout
+    printable = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text)
+    encoding = stream.encoding or "utf-8"
+    print(printable.encode(encoding, "replace").decode(encoding), file=stream, flush=True)
+
+
+def say_error(error: Exception) -> None:
+    """A refused input or flag, in one plain line."""
+    message, cause = str(error), error.__cause__
+    if isinstance(cause, ValidationError):
+        problem = cause.errors()[0]
+        message = f"--{str(problem['loc'][0]).replace('_', '-')}: {problem['msg']}."
+    say(f"Error: {message}", sys.stderr)
+
+
+@contextmanager
+def shown_progress() -> Iterator[Progress]:
+    """A bar on a terminal, or one line a stage in a log."""
+    ended = threading.Event()
+    progress = Progress(ended.is_set)
+    show = _draw_bar if sys.stderr.isatty() else _log_stages
+    watcher = threading.Thread(target=show, args=(progress, ended), daemon=True)
+    watcher.start()
+    try:
+        yield progress
+    finally:
+        ended.set()
+        watcher.join()
+
+
+def _draw_bar(progress: Progress, ended: threading.Event) -> None:
+    from rich import console
+    from rich import progress as bars
+
+    columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn()
+    with bars.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=1)
+        while not ended.wait(0.1):
+            bar.update(task, description=progress.describe(), completed=progress.fraction)
+
+
+def _log_stages(progress: Progress, ended: threading.Event) -> None:
+    shown = None
+    while not ended.wait(0.5):
+        if (state := (progress.message, int(progress.fraction * 10))) != shown:
+            say(f"{progress.describe()} ({progress.fraction:.0%})", sys.stderr)
+            shown = state

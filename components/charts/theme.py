@@ -1,0 +1,47 @@
+"""One look for every chart, and one color for each level everywhere."""
+
+import html
+
+import plotly.graph_objects as go
+from plotly.colors import hex_to_rgb, sample_colorscale
+
+# Light to dark, so that the order survives grayscale and color blindness.
+LEVEL_SCALE = ["#f2b134", "#2fa39a", "#46409f"]
+# Okabe and Ito's color-blind-safe set, for anything that is not a level.
+SERIES = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8c8c8c"]
+ACCENT = SERIES[0]
+WARNING = SERIES[5]
+MUTED = SERIES[6]
+
+
+def level_colors(count: int) -> list[str]:
+    scale = [f"rgb{hex_to_rgb(color)}" for color in LEVEL_SCALE]
+    stops = [index / max(count - 1, 1) for index in range(count)]
+    return [
+        "#" + "".join(f"{round(255 * part):02x}" for part in color)
+        for color in sample_colorscale(scale, stops, colortype="tuple")
+    ]
+
+
+def translucent(color: str, opacity: float = 0.18) -> str:
+    return "rgba({}, {}, {}, {})".format(*hex_to_rgb(color), opacity)
+
+
+def chart_text(text: object) -> str:
+    """Users' text for a label; plotly would otherwise read tags and links in it."""
+    return html.escape(str(text), quote=False)
+
+
+def styled(figure: go.Figure, x: str = "", y: str = "", height: int = 360) -> go.Figure:
+    """Applies the shared layout, with titles for the axes."""
+    figure.update_layout(
+        height=height,
+        margin={"l": 10, "r": 10, "t": 40, "b": 10},
+        colorway=SERIES,
+        legend={"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0},
+    )
+    if x:
+        figure.update_xaxes(title_text=x)
+    if y:
+        figure.update_yaxes(title_text=y)
+    return figure

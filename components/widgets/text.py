@@ -1,0 +1,50 @@
+"""Words on a page. Everything passed here is shown as it is, never as Markdown or HTML."""
+
+import html
+import re
+from collections.abc import Sequence
+
+import pandas as pd
+import streamlit as st
+
+from core.results import Decision
+
+
+def literal(text: object) -> str:
+    """Users' text, made safe for anything that Streamlit reads as Markdown."""
+    # The word joiner keeps addresses from turning into links and :names: into icons.
+    unlinked = re.sub(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?=@)", "\u2060", str(text))
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", unlinked)
+
+
+def page_header(title: str, question: str) -> None:
+    """The title, and the one sentence that says what the page answers."""
+    st.title(title, anchor=False)
+    st.caption(question)
+
+
+def answer(sentence: str) -> None:
+    """The finding that a page leads with."""
+    st.html(f'<p class="answer">{html.escape(sentence)}</p>')
+
+
+def next_step(page: str, label: str) -> None:
+    """A link to another page, named by its module."""
+    st.page_link(st.session_state["pages"][page], label=f"{label} →")
+
+
+def show_decisions(
+    decisions: Sequence[Decision], title: str = "Decided for you", expanded: bool = False
+) -> None:
+    if not decisions:
+        return
+    listing = pd.DataFrame(
+        {
+            "What was found, and what was done": [each.text for each in decisions],
+            "Rows": [each.example_rows() for each in decisions],
+        }
+    )
+    if not listing["Rows"].any():
+        del listing["Rows"]
+    with st.expander(f"{title} ({len(decisions)})", expanded):
+        st.html(listing.to_html(index=False, border=0, classes="listing"))

@@ -1,0 +1,9 @@
+"""The engine. It computes and shows nothing."""
+
+import os
+
+VERSION = "0.1.0"
+
+# Work is spread over cores by core.jobs; BLAS threads on top of that only fight each other.
+for _variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
+    os.environ.setdefault(_variable, "1")

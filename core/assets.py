@@ -1,0 +1,5 @@
+"""Where the bundled boundaries, styles and scripts are."""
+
+from pathlib import Path
+
+ASSETS = Path(__file__).parent.parent / "assets"

@@ -1,0 +1,92 @@
+"""The one parallel map: regions, folds, chains and replicates all go through it."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+import joblib
+
+from core.errors import InputError
+from core.jobs.progress import Progress
+
+Item = TypeVar("Item")
+Output = TypeVar("Output")
+
+WORKERS = joblib.cpu_count()
+
+# Shared by all visitors, so that five jobs at once take turns instead of swamping the machine.
+_free_cores = threading.BoundedSemaphore(WORKERS)
+_inside_task: ContextVar[bool] = ContextVar("inside_task", default=False)
+_cluster: ContextVar[bool] = ContextVar("cluster", default=False)
+
+
+def _run_task(function: Callable[[Item], Output], item: Item, progress: Progress) -> Output:
+    with _free_cores:
+        progress.check()
+        token = _inside_task.set(True)
+        try:
+            return function(item)
+        finally:
+            _inside_task.reset(token)
+
+
+def parallel_results(
+    function: Callable[[Item], Output],
+    items: Sequence[Item],
+    progress: Progress,
+    processes: bool = False,
+) -> Iterator[Output]:
+    """Yields function(item) in order. Use processes for long tasks that hold the GIL.
+
+    A task returns what it makes and changes nothing shared, since it may run on another machine.
+    Called from inside a task, this runs serially.
+    """
+    if _inside_task.get():
+        for item in items:
+            progress.check()
+            yield function(item)
+    elif len(items) == 1:
+        yield _run_task(function, items[0], progress)
+    else:
+        backend = "dask" if _cluster.get() else "loky" if processes else "threading"
+        run = joblib.Parallel(
+            -1 if _cluster.get() else WORKERS, backend, return_as="generator", max_nbytes=None
+        )
+        yield from run(joblib.delayed(_run_task)(function, item, progress) for item in items)
+
+
+def parallel_map(
+    function: Callable[[Item], Output],
+    items: Sequence[Item],
+    progress: Progress,
+    message: str,
+    processes: bool = False,
+) -> list[Output]:
+    """`parallel_results` as one stage of progress."""
+    progress.start(message, len(items))
+    outputs = []
+    for output in parallel_results(function, items, progress, processes):
+        outputs.append(output)
+        progress.advance()
+    return outputs
+
+
+@contextmanager
+def on_cluster(address: str) -> Iterator[None]:
+    """Sends the parallel work inside the block to a Dask scheduler."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError('A cluster needs the Dask extra: pip install ".[dask]"') from None
+    try:
+        client = Client(address, timeout=10)
+    except (OSError, ValueError):
+        raise InputError(f"No Dask scheduler answers at {address}.") from None
+    token = _cluster.set(True)
+    try:
+        with client:
+            yield
+    finally:
+        _cluster.reset(token)

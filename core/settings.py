@@ -1,0 +1,68 @@
+"""Settings: each parameter is declared once, and forms, flags and files all come from it."""
+
+import tomllib
+from collections.abc import Iterable
+from typing import Annotated, Any, ClassVar, Self
+
+import tomli_w
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from core.errors import InputError
+
+SETTINGS_FORMAT = 1
+
+Seed = Annotated[
+    int, Field(ge=0, lt=2**32, title="Seed", description="The same seed gives the same result.")
+]
+
+
+class Settings(BaseModel):
+    """Every field has a default, a title and a description. None may only be a default.
+
+    Checks that span several fields belong in the analysis, because flags are validated before
+    they are merged with a settings file.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    section: ClassVar[str]
+    """The table of settings.toml that holds these settings."""
+    published: ClassVar[dict[str, Any]] = {}
+    """The values of the "As published" preset that differ from the defaults."""
+    labels: ClassVar[dict[str, str]] = {}
+    """What a form shows for the values of Literal fields."""
+
+    def changed(self, **values: Any) -> Self:
+        """A validated copy with some values replaced."""
+        try:
+            return self.model_validate(self.model_dump() | values)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name = str(problem["loc"][0]) if problem["loc"] else self.section
+            field = type(self).model_fields.get(name)
+            if field is None:
+                raise InputError(f"[{self.section}] has no setting named {name}.") from None
+            cause = problem["msg"].removeprefix("Value error, ")
+            raise InputError(f"{field.title} ({name}): {cause}.") from None
+
+    def as_published(self) -> Self:
+        return self.changed(**self.published)
+
+
+def settings_to_toml(sections: Iterable[Settings]) -> str:
+    tables = {each.section: each.model_dump(mode="json", exclude_none=True) for each in sections}
+    return tomli_w.dumps({"format": SETTINGS_FORMAT} | tables)
+
+
+def settings_from_toml(content: bytes) -> dict[str, dict[str, Any]]:
+    """The values in a settings file, by section."""
+    try:
+        tables = tomllib.loads(content.decode("utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"The settings file is not valid TOML: {error}") from None
+    if tables.pop("format", SETTINGS_FORMAT) != SETTINGS_FORMAT:
+        raise InputError("The settings file comes from a newer Fluorimap. Upgrade to use it.")
+    for name, table in tables.items():
+        if not isinstance(table, dict):
+            raise InputError(f"In the settings file, {name} must stand under a [section] heading.")
+    return tables

@@ -1,0 +1,92 @@
+"""The one solver for generalized linear models: iteratively reweighted least squares."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy import special
+
+FamilyName = Literal["gaussian", "binomial", "count"]
+MAX_ITERATIONS = 50
+
+
+@dataclass(frozen=True)
+class Family:
+    """Identity, logit or log link. Counts have variance mean + dispersion × mean²."""
+
+    name: FamilyName
+    dispersion: float = 0.0
+
+    def mean(self, linear: np.ndarray) -> np.ndarray:
+        if self.name == "gaussian":
+            return linear
+        return special.expit(linear) if self.name == "binomial" else np.exp(np.minimum(linear, 50))
+
+    def slopes(self, outcome: np.ndarray, linear: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's score and expected information for its linear predictor."""
+        mean = self.mean(linear)
+        if self.name == "gaussian":
+            return outcome - mean, np.ones_like(mean)
+        if self.name == "binomial":
+            return outcome - mean, mean * (1 - mean)
+        damping = 1 + self.dispersion * mean
+        return (outcome - mean) / damping, mean / damping
+
+    def log_likelihood(self, outcome: np.ndarray, linear: np.ndarray) -> np.ndarray:
+        """Up to terms free of the linear predictor; the Gaussian has unit variance."""
+        if self.name == "gaussian":
+            return -0.5 * (outcome - linear) ** 2
+        if self.name == "binomial":
+            return outcome * linear - np.maximum(linear, 0) - np.log1p(np.exp(-np.abs(linear)))
+        mean = self.mean(linear)
+        if self.dispersion == 0:
+            return outcome * linear - mean
+        return outcome * linear - (outcome + 1 / self.dispersion) * np.log1p(self.dispersion * mean)
+
+
+@dataclass(frozen=True)
+class GlmFit:
+    coefficients: np.ndarray
+    information: np.ndarray
+    """With the ridge, and for the Gaussian at unit variance."""
+    linear: np.ndarray
+    converged: bool
+
+
+def fit_glm(
+    design: np.ndarray,
+    outcome: np.ndarray,
+    family: Family,
+    weights: np.ndarray | float = 1.0,
+    offset: np.ndarray | float = 0.0,
+    ridge: np.ndarray | float = 0.0,
+    start: np.ndarray | None = None,
+) -> GlmFit:
+    """`ridge` is the prior precision of each coefficient. Under separation it does not converge."""
+    penalty = np.broadcast_to(ridge, design.shape[1])
+    coefficients = np.zeros(design.shape[1]) if start is None else start
+
+    def evaluate(trial: np.ndarray) -> tuple[np.ndarray, float]:
+        linear = design @ trial + offset
+        fit = np.sum(weights * family.log_likelihood(outcome, linear))
+        return linear, float(fit - 0.5 * penalty @ trial**2)
+
+    linear, objective = evaluate(coefficients)
+    for _ in range(MAX_ITERATIONS):
+        score, curvature = family.slopes(outcome, linear)
+        scaled = design * np.sqrt(weights * curvature)[:, None]
+        information = scaled.T @ scaled + np.diag(penalty)
+        try:
+            step = np.linalg.solve(information, (weights * score) @ design - penalty * coefficients)
+        except np.linalg.LinAlgError:
+            break
+        if family.name == "gaussian" or np.abs(design @ step).max() < 1e-6:
+            coefficients = coefficients + step
+            return GlmFit(coefficients, information, design @ coefficients + offset, True)
+        for _ in range(30):
+            linear, improved = evaluate(coefficients + step)
+            if improved >= objective - 1e-10 * abs(objective):
+                break
+            step = step / 2
+        coefficients, objective = coefficients + step, improved
+    return GlmFit(coefficients, information, linear, False)

@@ -1,0 +1,19 @@
+"""Intervals for a proportion."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+TWO_SIDED_95 = 1.959964
+ONE_SIDED_95 = 1.644854
+
+
+def wilson_interval(
+    events: ArrayLike, trials: ArrayLike, z: float = TWO_SIDED_95
+) -> tuple[np.ndarray, np.ndarray]:
+    """Wilson's score interval; NaN where there are no trials."""
+    trials = np.where(np.asarray(trials) > 0, trials, np.nan)
+    share = np.asarray(events) / trials
+    center = share + z**2 / (2 * trials)
+    half = z * np.sqrt(share * (1 - share) / trials + z**2 / (4 * trials**2))
+    scale = 1 + z**2 / trials
+    return np.clip((center - half) / scale, 0, share), np.clip((center + half) / scale, share, 1)

@@ -1,0 +1,31 @@
+"""A file as it was handed in."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from core.errors import InputError
+
+MAX_FILE_MB = 500
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    content: bytes = field(repr=False)
+    is_demo: bool = False
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
+
+    @classmethod
+    def from_path(cls, path: Path) -> Self:
+        try:
+            if path.stat().st_size > MAX_FILE_MB * 2**20:
+                raise InputError(f"{path.name} is larger than the limit of {MAX_FILE_MB} MB.")
+            return cls(path.name, path.read_bytes())
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}.") from None

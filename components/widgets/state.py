@@ -37,6 +37,8 @@ class Workspace:
     jobs: dict[str, tuple[tuple[str, ...], str, Job]] = field(default_factory=dict)
     revision: int = 0
     """Part of every form widget's key, so that raising it redraws them from the settings."""
+    saved: set[str] = field(default_factory=set)
+    """The fingerprints of the results that a project file holds."""
     _derived: dict[str, tuple[str, Any]] = field(default_factory=dict)
 
     def get(self, model: type[SettingsType], key: str = "") -> SettingsType:
@@ -66,6 +68,16 @@ class Workspace:
         if finished and finished.fingerprint == self.fingerprint(finished.uses):
             return finished.result
         return None
+
+    @property
+    def unsaved(self) -> bool:
+        """Whether a current result on the visitor's own data is in no project file."""
+        own = {key.split(".")[0] for key, upload in self.uploads.items() if not upload.is_demo}
+        return any(
+            own.intersection(finished.uses) and finished.fingerprint not in self.saved
+            for name, finished in self.results.items()
+            if self.current(name) is not None
+        )
 
     def derived(self, name: str, uses: Sequence[str], compute: Callable[[], Value]) -> Value:
         """A quick value, such as a parsed table, kept until what it uses changes."""

@@ -1,0 +1,124 @@
+"""The trade between error and sample size as the confidence threshold moves."""
+
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from core.errors import InputError
+from core.settings import Settings
+from core.stats.intervals import ONE_SIDED_95, wilson_interval
+from core.validation.results import Imputation, Status, Validation
+
+THRESHOLDS = np.arange(101) / 100
+FEWEST_VALIDATED = 30
+CURVE_COLUMNS = [
+    "threshold", "error", "error_low", "error_high", "imputed", "total", "mean_confidence",
+]  # fmt: skip
+
+
+class ThresholdSettings(Settings):
+    section: ClassVar[str] = "threshold"
+    published: ClassVar[dict[str, bool]] = {"cautious": False}
+
+    threshold: float = Field(
+        0.0, ge=0, le=1, title="Threshold", description="Keep imputed rows at least this confident."
+    )
+    allowed_error: float | None = Field(
+        None,
+        gt=0,
+        lt=1,
+        title="Allowed error",
+        description="Choose the threshold from the share of imputed levels that may be wrong.",
+    )
+    wanted_total: int | None = Field(
+        None,
+        ge=1,
+        title="Wanted sample size",
+        description="Choose the highest threshold that keeps this many participants.",
+    )
+    cautious: bool = Field(
+        True,
+        title="Allow for chance",
+        description="Hold the error's one-sided 95% upper bound, not its estimate, to the limit.",
+    )
+
+
+def _reaching(
+    confidence: np.ndarray, values: np.ndarray, thresholds: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """How many rows reach each threshold, and the sum of their values."""
+    order = np.argsort(confidence)
+    counts = len(order) - np.searchsorted(confidence[order], thresholds)
+    return counts, np.concatenate([[0], np.cumsum(values[order][::-1])])[counts]
+
+
+def threshold_curve(
+    imputation: Imputation, validation: Validation, thresholds: np.ndarray = THRESHOLDS
+) -> pd.DataFrame:
+    """CURVE_COLUMNS, then the rows `validated` at each threshold and the one-sided bound."""
+    validated, wrong = _reaching(validation.confidence, validation.wrong, thresholds)
+    confidence = imputation.confidence[imputation.status == Status.IMPUTED]
+    imputed, summed = _reaching(confidence, confidence, thresholds)
+    low, high = wilson_interval(wrong, validated)
+    return pd.DataFrame(
+        {
+            "threshold": thresholds,
+            "error": wrong / np.where(validated > 0, validated, np.nan),
+            "error_low": low,
+            "error_high": high,
+            "imputed": imputed,
+            "total": imputed + np.isin(imputation.status, [Status.MEASURED, Status.CENSORED]).sum(),
+            "mean_confidence": summed / np.where(imputed > 0, imputed, np.nan),
+            "validated": validated,
+            "error_bound": wilson_interval(wrong, validated, ONE_SIDED_95)[1],
+        }
+    )
+
+
+def chosen_threshold(curve: pd.DataFrame, settings: ThresholdSettings) -> float:
+    """The threshold as given, or the one that meets the allowed error or wanted sample size."""
+    if settings.allowed_error is not None and settings.wanted_total is not None:
+        raise InputError("Give an allowed error or a wanted sample size, not both.")
+    if settings.allowed_error is not None:
+        supported = curve[curve["validated"] >= FEWEST_VALIDATED]
+        error = supported["error_bound" if settings.cautious else "error"]
+        if (error <= settings.allowed_error).any():
+            return float(supported["threshold"][error <= settings.allowed_error].min())
+        reason = (
+            f"the lowest that validation supports is {error.min():.1%}"
+            if len(supported)
+            else f"fewer than {FEWEST_VALIDATED} measured rows could be validated"
+        )
+        raise InputError(
+            f"No threshold qualifies for an error of {settings.allowed_error:.1%}: {reason}."
+        )
+    if settings.wanted_total is not None:
+        enough = curve["threshold"][curve["total"] >= settings.wanted_total]
+        if enough.empty:
+            raise InputError(
+                f"No threshold keeps {settings.wanted_total:,} participants: "
+                f"at most {curve['total'].max():,} have a level."
+            )
+        return float(enough.max())
+    return settings.threshold
+
+
+def describe_threshold(point: pd.Series, participants: int) -> str:
+    """One row of the curve as a sentence."""
+    kept = f"At {point['threshold']:.2f} you keep {point['total']:,.0f} of {participants:,}"
+    if point["imputed"] == 0:
+        return f"{kept} participants, none of them imputed."
+    if point["validated"] < FEWEST_VALIDATED:
+        return (
+            f"{kept} participants. Only {point['validated']:.0f} validated rows are this "
+            "confident: too few to say how often the imputed levels are wrong."
+        )
+    if point["error"] == 0:
+        return (
+            f"{kept} participants; up to {point['error_high']:.1%} of imputed levels may be wrong."
+        )
+    if point["error"] > 0.22:
+        return f"{kept} participants; about {point['error']:.0%} of imputed levels are wrong."
+    return f"{kept} participants; about 1 imputed level in {1 / point['error']:.0f} is wrong."

@@ -1,0 +1,56 @@
+"""The bundled outlines of countries and of US states and counties."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+import numpy as np
+import shapely
+
+from core.assets import ASSETS
+
+OUTLINES = ASSETS / "outlines"
+STEPS_PER_DEGREE = 1000
+
+OutlineKind = Literal["countries", "states", "counties"]
+
+
+@dataclass(frozen=True)
+class Outlines:
+    """Named areas, as shapely polygons in longitude and latitude."""
+
+    names: tuple[str, ...]
+    shapes: np.ndarray
+    parents: tuple[str, ...] = ()
+    """Each county's state, since many counties share a name."""
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def select(self, positions: np.ndarray) -> "Outlines":
+        return Outlines(
+            tuple(self.names[each] for each in positions),
+            self.shapes[positions],
+            tuple(self.parents[each] for each in positions) if self.parents else (),
+        )
+
+    def within(self, parent: str) -> "Outlines":
+        return self.select(np.flatnonzero([each == parent for each in self.parents]))
+
+    def containing(self, xy: np.ndarray) -> np.ndarray:
+        """The position of the area that holds each place, or -1."""
+        found = np.full(len(xy), -1)
+        areas, places = shapely.STRtree(shapely.points(xy)).query(self.shapes, "intersects")
+        found[places] = areas
+        return found
+
+
+@cache
+def bundled(kind: OutlineKind) -> Outlines:
+    with np.load(OUTLINES / f"{kind}.npz") as stored:
+        shapes = shapely.from_ragged_array(
+            shapely.GeometryType.MULTIPOLYGON,
+            np.cumsum(stored["steps"], axis=0) / STEPS_PER_DEGREE,
+            (stored["rings"], stored["polygons"], stored["members"]),
+        )
+        return Outlines(tuple(stored["names"].tolist()), shapes, tuple(stored["parents"].tolist()))

@@ -17,6 +17,16 @@ class ReadSettings(Settings):
     decimal: Literal["auto", "point", "comma"] = Field(
         "auto", title="Decimal mark", description="Needed only where 1,234 could be read both ways."
     )
+    encoding: str | None = Field(
+        None,
+        title="Text encoding",
+        description="Needed only if accents look wrong; for example utf-8, cp1252 or gb18030.",
+    )
+    keep_spellings: bool = Field(
+        False,
+        title="Keep spellings apart",
+        description="Treats Well, well and WELL as three categories.",
+    )
 
 
 @dataclass(frozen=True)
@@ -25,3 +35,5 @@ class RawTable:
     """Every cell as text, "" where empty, indexed by the row number that the user sees."""
     settings: ReadSettings
     decisions: tuple[Decision, ...] = ()
+    decimal_mark: str = ""
+    """A point or a comma, where the file as a whole shows which it uses."""

@@ -6,6 +6,8 @@ from typing import BinaryIO
 
 import pandas as pd
 
+from core.tables.table import RawTable
+
 
 def write_csv(pieces: Iterable[pd.DataFrame], file: BinaryIO) -> None:
     """Streams the pieces of one table."""
@@ -17,3 +19,8 @@ def csv_bytes(table: pd.DataFrame | Iterable[pd.DataFrame]) -> bytes:
     buffer = io.BytesIO()
     write_csv([table] if isinstance(table, pd.DataFrame) else table, buffer)
     return buffer.getvalue()
+
+
+def with_columns(table: RawTable, added: pd.DataFrame) -> pd.DataFrame:
+    """Every input row with its cells unchanged, then the added columns, matched by position."""
+    return pd.concat([table.cells.reset_index(drop=True), added.reset_index(drop=True)], axis=1)

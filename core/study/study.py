@@ -1,0 +1,75 @@
+"""A study: the user's rows, with each one's place, measurement and level."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.results import Decision, Record
+from core.study.settings import StudySettings
+from core.tables.columns import Categories
+from core.tables.table import RawTable
+
+
+class Levels(Record):
+    """Level i runs from cuts[i - 1], included, to cuts[i]. A file of levels has no cuts."""
+
+    analyte: str
+    unit: str
+    cuts: tuple[float, ...]
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Study:
+    """Each array has one entry for each row of the table, in its order."""
+
+    table: RawTable
+    settings: StudySettings
+    """With every role resolved to a column, or to "" for none."""
+    levels: Levels
+    ids: np.ndarray
+    """The id column's text, or the row number."""
+    xy: np.ndarray
+    """Longitude and latitude if geographic, else planar meters. NaN where unusable."""
+    geographic: bool
+    lower: np.ndarray
+    upper: np.ndarray
+    """The measurement's bounds in the unit of the cuts: equal for a number, (0, limit) for a
+    non-detect (the lowest cut if its limit is unknown), NaN if unmeasured or only a level."""
+    lowest_level: np.ndarray
+    highest_level: np.ndarray
+    """The levels that the measurement allows; both -1 if unmeasured."""
+    region: Categories
+    """Without a region column, one region. Code -1 is a row that could be given none."""
+    source: Categories
+    """Without a source column, one source. Code -1 is unknown."""
+    precision: Categories | None
+    """How precisely each row was geocoded, if the file says or homes are stacked."""
+    unusable: np.ndarray
+    """Why a row's place cannot be used, as a short sentence; "" if it can."""
+    decisions: tuple[Decision, ...]
+
+    def __len__(self) -> int:
+        return len(self.xy)
+
+    @property
+    def level(self) -> np.ndarray:
+        """The measured level; -1 if unmeasured or censored."""
+        return np.where(self.lowest_level == self.highest_level, self.lowest_level, -1)
+
+    @property
+    def censored(self) -> np.ndarray:
+        return self.lowest_level < self.highest_level
+
+    @property
+    def value(self) -> np.ndarray:
+        """A number for each measurement; a non-detect counts as half its limit."""
+        return (self.lower + self.upper) / 2
+
+    @property
+    def placed(self) -> np.ndarray:
+        return np.isfinite(self.xy[:, 0])
+
+    @property
+    def has_concentrations(self) -> bool:
+        return bool(np.isfinite(self.lower).any())

@@ -1,0 +1,163 @@
+"""A column of text, read as numbers, categories or yes and no."""
+
+import re
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.results import Decision
+from core.tables.cells import Cell, noted, parse_cells, parse_column
+from core.tables.names import listed, plain, squeezed, words
+from core.tables.table import RawTable
+
+ColumnKind = Literal["empty", "binary", "number", "category", "id", "text"]
+
+YES = {"1", "yes", "y", "true", "t", "case", "positive", "pos", "present", "si", "sim", "oui", "ja"}
+NO = {"0", "no", "n", "false", "f", "control", "negative", "neg", "absent", "nao", "non", "nein"}
+ID_WORDS = {"id", "seqn", "identifier", "uid", "uuid", "pid", "mrn", "sno", "clave", "folio"}
+MAX_CATEGORIES = 200
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: np.ndarray
+    """NaN where missing."""
+    decisions: tuple[Decision, ...] = ()
+
+
+@dataclass(frozen=True)
+class Categories:
+    codes: np.ndarray
+    """Positions in `names`; -1 where missing."""
+    names: tuple[str, ...]
+    decisions: tuple[Decision, ...] = ()
+
+    def labels(self, missing: str = "") -> np.ndarray:
+        return np.array([*self.names, missing], object)[self.codes]
+
+
+def find_column(table: RawTable, name: str) -> str:
+    """The header that a typed name means, whatever its case and spacing."""
+    headers = list(table.cells.columns)
+    for simplified in (str, str.strip, lambda text: text.strip().casefold(), squeezed):
+        found = [header for header in headers if simplified(header) == simplified(name)]
+        if len(found) == 1 and simplified(name):
+            return found[0]
+    close = get_close_matches(name, headers, 1)
+    hint = f" Did you mean {close[0].strip()}?" if close else ""
+    raise InputError(f"There is no column named {name}.{hint} The columns are: {listed(headers)}.")
+
+
+def numbers(table: RawTable, column: str) -> Numbers:
+    """Cells that are not numbers count as missing, unless they are most of the column."""
+    parsed = parse_column(table, column)
+    unread, read = parsed.are(Cell.TEXT, Cell.BELOW, Cell.ABOVE), parsed.are(Cell.NUMBER)
+    if unread.sum() > read.sum():
+        raise InputError(
+            f"The column {column} must hold numbers, but most of its cells do not, "
+            f"starting at row {table.cells.index[unread][0]}."
+        )
+    decisions = missing_noted(table, column, parsed.are(Cell.MISSING)) + noted(
+        table, unread, f"with something other than a number in {column}: counted as missing."
+    )
+    return Numbers(np.where(read, parsed.numbers, np.nan), decisions)
+
+
+def missing_noted(table: RawTable, column: str, rows: np.ndarray) -> tuple[Decision, ...]:
+    marks = listed(table.cells[column][rows].str.strip().unique().tolist(), 4)
+    return noted(table, rows, f"with a missing-value mark in {column} ({marks}): read as missing.")
+
+
+def categories(table: RawTable, column: str, filler: frozenset[str] = frozenset()) -> Categories:
+    """Spellings of one category are merged. `filler` words, such as "county", do not count."""
+    cell_codes, spellings = pd.factorize(table.cells[column], sort=True)
+    parsed = parse_cells(pd.Series(spellings), table.settings.decimal, table.decimal_mark)
+    present = np.flatnonzero(~parsed.are(Cell.EMPTY, Cell.MISSING))
+    texts = spellings[present].tolist()
+    numeric = bool(parsed.are(Cell.NUMBER)[present].all())
+    keys = _merge_keys(texts, parsed.numbers[present], filler)
+    if table.settings.keep_spellings:
+        keys = texts
+    counts = np.bincount(cell_codes, minlength=len(spellings))
+    groups: dict[str, list[int]] = {}
+    for position in np.argsort(-counts[present], kind="stable"):
+        groups.setdefault(keys[position], []).append(present[position])
+
+    text_of = spellings.tolist()
+    shown = str if table.settings.keep_spellings else str.strip
+    order = parsed.numbers if numeric else [text.strip().casefold() for text in text_of]
+    members = sorted(groups.values(), key=lambda group: order[group[0]])
+    codes, respelled = np.full(len(spellings), -1), np.zeros(len(spellings), bool)
+    for code, group in enumerate(members):
+        codes[group], respelled[group[1:]] = code, True
+    merges = [
+        " = ".join(f'"{text_of[each][:40]}"' for each in group[:4])
+        for group in members
+        if len(group) > 1
+    ]
+    decisions = missing_noted(table, column, parsed.are(Cell.MISSING)[cell_codes]) + noted(
+        table,
+        respelled[cell_codes],
+        f"with another spelling of a category in {column}: merged ({'; '.join(merges[:5])}"
+        f"{f'; and {len(merges) - 5} more' if len(merges) > 5 else ''}). "
+        "Keep spellings apart (--keep-spellings) undoes this.",
+    )
+    names = tuple(shown(text_of[group[0]]) for group in members)
+    return Categories(codes[cell_codes], names, decisions)
+
+
+def _merge_keys(texts: list[str], values: np.ndarray, filler: frozenset[str]) -> list[str]:
+    keys = []
+    for text, value in zip(texts, values.tolist(), strict=True):
+        if re.fullmatch(r"\s*-?(0|[1-9]\d{0,14})([.,]\d+)?\s*", text):  # 1 is 1.0, but not 001.
+            keys.append(repr(value))
+            continue
+        # Signs and digits' punctuation stay, since "<5" and ">5", or "A+" and "A-", differ.
+        parts = re.sub(r"(?<=[^\W\d])[-_.](?=[^\W\d]|\s)|\.$", " ", plain(text)).split()
+        keys.append(" ".join([part for part in parts if part not in filler] or parts))
+    answers = [key.removesuffix(".0") for key in keys]
+    if set(answers) <= YES | NO:
+        return [str(answer in YES) for answer in answers]
+    return keys
+
+
+def binary(table: RawTable, column: str) -> Numbers:
+    """1 for yes, true, case or positive, and 0 for the opposite. Anything else is refused."""
+    found = categories(table, column)
+    answers = [_answer(name) for name in found.names]
+    if None in answers:
+        row = table.cells.index[found.codes == answers.index(None)][0]
+        raise InputError(
+            f"The column {column} must hold two answers such as 1 and 0, yes and no, or case and "
+            f"control. It holds {listed(found.names, 6)} (see row {row})."
+        )
+    return Numbers(np.array([*answers, np.nan], float)[found.codes], found.decisions)
+
+
+def _answer(text: str) -> bool | None:
+    word = re.sub(r"(?<=[01])[.,]0+$", "", plain(text).strip())
+    return True if word in YES else False if word in NO else None
+
+
+def column_kind(table: RawTable, column: str) -> ColumnKind:
+    """ "binary" is what `binary` reads; two other labels, such as M and F, are a "category"."""
+    counts = table.cells[column].value_counts(sort=False)
+    parsed = parse_cells(counts.index.to_series(), table.settings.decimal, table.decimal_mark)
+    present = ~parsed.are(Cell.EMPTY, Cell.MISSING)
+    texts, rows = counts.index[present], counts.to_numpy()[present]
+    if len(texts) == 0:
+        return "empty"
+    if len(texts) <= 12 and all(_answer(text) is not None for text in texts):
+        return "binary"
+    varied = len(texts) > rows.sum() / 2
+    if varied and ID_WORDS & set(words(column)):
+        return "id"
+    if rows[~parsed.are(Cell.TEXT)[present]].sum() >= 0.8 * rows.sum():
+        return "number"
+    if len(texts) > 20 and len(texts) == rows.sum() and not texts.str.contains(" ").any():
+        return "id"
+    return "text" if len(texts) > MAX_CATEGORIES or (varied and len(texts) > 20) else "category"

@@ -1,0 +1,25 @@
+"""Headers and labels, compared without regard to case, accents, spacing or punctuation."""
+
+import re
+import unicodedata
+
+
+def words(text: str) -> list[str]:
+    """The lowercase words of a header: "LongitudeMeasure" and "longitude_measure" are the same."""
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text)
+    return re.findall(r"[^\W_]+", plain(spaced))
+
+
+def plain(text: str) -> str:
+    """Lowercase, without accents, and with a "u" for "micro"."""
+    decomposed = unicodedata.normalize("NFKD", text.casefold())
+    return re.sub("[\u0300-\u036f]", "", decomposed).replace("\u03bc", "u")
+
+
+def squeezed(text: str) -> str:
+    return "".join(words(text))
+
+
+def listed(names: list[str] | tuple[str, ...], most: int = 40) -> str:
+    shown = ", ".join(name.strip()[:60] for name in names[:most])
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown

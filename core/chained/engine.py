@@ -1,0 +1,148 @@
+"""Multivariate imputation by chained equations (van Buuren 2018, algorithm 4.3), on arrays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from core.chained.equation import Equation, Fit
+from core.chained.plan import Plan
+from core.chained.settings import ChainSettings
+from core.chained.variables import Coded, Variable
+from core.errors import InputError
+from core.jobs.parallel import parallel_map
+from core.jobs.progress import Progress
+from core.results import Decision
+
+MAX_VARIABLES = 300
+MAX_CELLS = 20_000_000
+MAX_IMPUTED_CELLS = 50_000_000
+
+
+@dataclass(frozen=True)
+class Imputations:
+    count: int
+    variables: dict[str, Variable]
+    draws: dict[str, np.ndarray]
+    """Imputations by missing cells, in row order, for each variable that was filled."""
+    traces: dict[str, np.ndarray]
+    """Imputations by iterations by summaries of the imputed cells: each level's share, or the
+    mean and the standard deviation. In visit order."""
+    terms: dict[str, tuple[str, ...]]
+    decisions: tuple[Decision, ...]
+
+    def completed(self, name: str) -> np.ndarray:
+        """Imputations by rows. NaN remains only where a variable has no observed value."""
+        variable = self.variables[name]
+        values = np.tile(variable.values.astype(float), (self.count, 1))
+        if name in self.draws:
+            values[:, variable.missing] = self.draws[name]
+        return values
+
+
+def suggested_imputations(incomplete_share: float) -> int:
+    """One for each percent of incomplete rows (White, Royston and Wood 2011), rounded up."""
+    return max(10, 5 * int(np.ceil(round(20 * incomplete_share, 9))))
+
+
+def impute_chained(
+    variables: Sequence[Variable],
+    settings: ChainSettings,
+    progress: Progress,
+    interactions: Sequence[Sequence[str]] = (),
+    ties: np.ndarray | None = None,
+) -> Imputations:
+    """Fills the variables' missing values. Complete variables serve as predictors.
+
+    Each member of a group in `interactions` is predicted by the others and all their products.
+    `ties` orders rows whose values are all the same, so that each keeps its draws when rows move.
+    """
+    rows = len(variables[0].values)
+    if len(variables) > MAX_VARIABLES or rows * len(variables) > MAX_CELLS:
+        raise InputError(
+            f"Chained equations take up to {MAX_VARIABLES} columns and {MAX_CELLS:,} cells, and "
+            f"this is {len(variables):,} columns of {rows:,} rows. Leave some columns out."
+        )
+    progress.start("Choosing the models", 0)
+    coded = Coded(variables, ties)
+    gaps = coded.missing[coded.levels > 0]
+    count = settings.imputations or suggested_imputations(gaps.any(axis=0).mean())
+    if count * gaps.sum() > MAX_IMPUTED_CELLS:
+        raise InputError(
+            f"{count} imputations of {gaps.sum():,} missing cells pass the limit of "
+            f"{MAX_IMPUTED_CELLS:,} values. Use fewer imputations, or leave some columns out."
+        )
+    plan = Plan(coded, settings, interactions)
+    chain = _Chain(coded, plan, settings)
+    pilot, *seeds = np.random.SeedSequence(settings.seed).spawn(count + 1)
+    # Every chain's solver starts from the fits of one short run, and is then a step or two away.
+    fits = chain.run(pilot, {}, 1, progress)[2]
+    task = partial(chain.imputation, fits=fits, progress=progress)
+    chains = parallel_map(task, seeds, progress, "Imputing")
+
+    draws, traces = {}, {}
+    for place, target in enumerate(plan.terms):
+        in_file_order = np.argsort(coded.order[coded.missing[target]])
+        draws[coded.name(target)] = np.array([each[0][place][in_file_order] for each in chains])
+        traces[coded.name(target)] = np.array([each[1][place] for each in chains])
+    for index in np.flatnonzero((coded.levels == 1) & coded.missing.any(axis=1)):
+        shape = count, coded.missing[index].sum()
+        draws[coded.name(index)] = np.full(shape, coded.distinct[index][0])
+    terms = {
+        coded.name(target): tuple(" × ".join(map(coded.name, term)) for term in chosen)
+        for target, chosen in plan.terms.items()
+    }
+    named = {each.name: each for each in variables}
+    return Imputations(count, named, draws, traces, terms, tuple(plan.decisions()))
+
+
+Fits = dict[tuple[bool, int], Fit]
+"""By whether the equation makes starting values, and by its target."""
+
+
+class _Chain:
+    def __init__(self, coded: Coded, plan: Plan, settings: ChainSettings) -> None:
+        self._coded, self._settings = coded, settings
+        self._equations = [
+            Equation(coded, target, terms, settings.donors) for target, terms in plan.terms.items()
+        ]
+        self._starters = [
+            Equation(coded, target, plan.first_terms(target), settings.donors)
+            for target in (plan.terms if settings.start == "regression" else ())
+        ]
+
+    def imputation(
+        self, seed: np.random.SeedSequence, fits: Fits, progress: Progress
+    ) -> tuple[list[np.ndarray], list[list[np.ndarray]]]:
+        data, traces, _ = self.run(seed, fits, self._settings.iterations, progress)
+        targets = [(each.target, each.rows) for each in self._equations]
+        return [self._coded.original(at, data[at, rows]) for at, rows in targets], traces
+
+    def run(
+        self, seed: np.random.SeedSequence, fits: Fits, iterations: int, progress: Progress
+    ) -> tuple[np.ndarray, list[list[np.ndarray]], Fits]:
+        rng, fits = np.random.default_rng(seed), dict(fits)
+        data = self._coded.start_at_random(rng)
+
+        def visit(equation: Equation, is_start: bool) -> np.ndarray:
+            progress.check()
+            key = is_start, equation.target
+            fits[key] = equation.fit(data, fits.get(key))
+            data[equation.target, equation.rows] = draws = equation.draw(data, fits[key], rng)
+            return draws
+
+        for equation in self._starters:
+            visit(equation, True)
+        traces: list[list[np.ndarray]] = [[] for _ in self._equations]
+        for _ in range(iterations):
+            for trace, equation in zip(traces, self._equations, strict=True):
+                trace.append(self._summary(equation.target, visit(equation, False)))
+        return data, traces, fits
+
+    def _summary(self, target: int, draws: np.ndarray) -> np.ndarray:
+        coded = self._coded
+        if coded.reference[target] >= 0:
+            return np.bincount(draws, minlength=coded.levels[target]) / len(draws)
+        scale = coded.scale[target]
+        return np.array([draws.mean() * scale + coded.center[target], draws.std() * scale])

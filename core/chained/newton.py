@@ -1,0 +1,60 @@
+"""The mode of a posterior by Newton's method, and draws from the normal curve around it."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from scipy import linalg
+
+MAX_STEPS = 100
+# The squared distance left to the mode, in posterior standard deviations, before the last step.
+TOLERANCE = 0.1
+
+
+class Posterior(Protocol):
+    def start(self) -> np.ndarray: ...
+
+    def evaluate(self, parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        """The log density, up to a constant, and its gradient."""
+
+    def information(self) -> np.ndarray:
+        """Minus the second derivatives, where the density was last evaluated."""
+
+
+@dataclass(frozen=True)
+class Mode:
+    parameters: np.ndarray
+    root: np.ndarray
+    """The lower Cholesky factor of the information."""
+
+    def noise(self, rng: np.random.Generator) -> np.ndarray:
+        """A normal draw whose covariance is the inverse of the information."""
+        normal = rng.standard_normal(len(self.parameters))
+        return linalg.solve_triangular(self.root, normal, trans=1, lower=True, check_finite=False)
+
+
+def solve(root: np.ndarray, vector: np.ndarray) -> np.ndarray:
+    return linalg.cho_solve((root, True), vector, check_finite=False)
+
+
+def find_mode(posterior: Posterior, near: Mode | None, tolerance: float = TOLERANCE) -> Mode:
+    """Steps with the curvature of `near`, an earlier mode, for as long as that converges fast."""
+    parameters = near.parameters if near else posterior.start()
+    density, gradient = posterior.evaluate(parameters)
+    root = near.root if near else np.linalg.cholesky(posterior.information())
+    is_fresh, earlier = near is None, np.inf
+    for _ in range(MAX_STEPS):
+        step = solve(root, gradient)
+        distance = step @ gradient
+        if not is_fresh and (near is None or not tolerance < distance < earlier / 3):
+            root, is_fresh, earlier = np.linalg.cholesky(posterior.information()), True, np.inf
+            continue
+        if distance <= tolerance:
+            return Mode(parameters + step, root)
+        for _ in range(40):
+            reached, gradient = posterior.evaluate(parameters + step)
+            if reached >= density - 1e-10 * abs(density):
+                break
+            step = step / 2
+        parameters, density, earlier, is_fresh = parameters + step, reached, distance, False
+    return Mode(parameters, root)

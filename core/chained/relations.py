@@ -1,0 +1,73 @@
+"""How strongly variables are related, for choosing predictors."""
+
+import numpy as np
+from scipy import sparse
+
+from core.chained.design import Design, cross_products
+from core.chained.variables import Coded
+
+
+def usable_shares(missing: np.ndarray) -> np.ndarray:
+    """Of the rows that lack one variable (first axis), the share that have another."""
+    gaps = sparse.csr_array(missing).astype(float)
+    both = (gaps @ gaps.T).toarray()
+    with np.errstate(invalid="ignore"):
+        return 1 - both / np.diag(both)[:, None]
+
+
+def correlations(coded: Coded, target: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each variable's absolute correlation with the target, and with its being missing.
+
+    Pairs use the rows where both are known. Unordered levels have no correlation, so the first
+    canonical correlation of their indicators stands in: the largest that any numbering gives.
+    """
+    with_values, with_gaps = np.zeros((2, len(coded.data)))
+    own = _scores(coded, target)
+    gaps = coded.missing[target].astype(float), 1
+    asked = coded.observed[target] | coded.missing[target]
+    for other in np.flatnonzero(coded.levels > 1):
+        if other != target:
+            theirs, seen = _scores(coded, other), coded.observed[other]
+            with_values[other] = _canonical(own, theirs, seen & coded.observed[target])
+            with_gaps[other] = _canonical(gaps, theirs, seen & asked)
+    return with_values, with_gaps
+
+
+def redundant(coded: Coded, candidates: list[int], rows: np.ndarray, data: np.ndarray) -> list[int]:
+    """The candidates that are constant on these rows, or follow exactly from earlier ones."""
+    design = Design(coded, [(each,) for each in candidates], rows)
+    products = cross_products(design.matrix(data))
+    root, adds = np.zeros_like(products), np.zeros(design.width, bool)
+    for column in range(design.width):
+        rest = products[column:, column] - root[column:, :column] @ root[column, :column]
+        adds[column] = rest[0] > 1e-9 * products[column, column]
+        if adds[column]:
+            root[column:, column] = rest / np.sqrt(rest[0])
+    pairs = zip(candidates, design.columns, strict=True)
+    return [each for each, columns in pairs if not adds[columns].any()]
+
+
+def _scores(coded: Coded, index: int) -> tuple[np.ndarray, int]:
+    """A variable's values, and how many indicators stand for them; 1 means the values do."""
+    is_nominal = coded.variables[index].model == "multinomial" and coded.levels[index] > 2
+    return coded.data[index], coded.levels[index] if is_nominal else 1
+
+
+def _canonical(
+    first: tuple[np.ndarray, int], second: tuple[np.ndarray, int], rows: np.ndarray
+) -> float:
+    count, sides = rows.sum(), []
+    for values, width in (first, second):
+        values = values[rows]
+        if count < 3 or values.min() == values.max():
+            return 0.0
+        if width == 1:
+            sides.append((np.zeros(count, int), (values - values.mean()) / values.std()))
+        else:
+            codes = values.astype(int)
+            sides.append((codes, np.sqrt(count / np.bincount(codes)[codes])))
+    (left, left_scores), (right, right_scores) = sides
+    cells = np.bincount(left * second[1] + right, left_scores * right_scores, first[1] * second[1])
+    strengths = np.linalg.svd(cells.reshape(first[1], -1) / count, compute_uv=False)
+    # Two sets of indicators both sum to 1, which is a trivial correlation that comes first.
+    return float(strengths[int(min(first[1], second[1]) > 1)])

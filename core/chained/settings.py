@@ -1,0 +1,77 @@
+"""The settings of the chained equations."""
+
+from typing import Any, ClassVar, Literal
+
+from pydantic import Field
+
+from core.settings import Seed, Settings
+
+MAX_IMPUTATIONS = 200
+
+
+class ChainSettings(Settings):
+    """How the chains run, whatever the variables are."""
+
+    section: ClassVar[str] = "chains"
+    published: ClassVar[dict[str, Any]] = {"imputations": 30, "iterations": 20, "start": "random"}
+    labels: ClassVar[dict[str, str]] = {
+        "all": "All columns",
+        "quickpred": "Related columns (quickpred)",
+        "most-missing": "Most missing first",
+        "least-missing": "Least missing first",
+        "columns": "As in the file",
+        "regression": "One regression after another",
+        "random": "Random observed values",
+    }
+
+    imputations: int | None = Field(
+        None,
+        ge=2,
+        le=MAX_IMPUTATIONS,
+        title="Imputations",
+        description="Completed copies of the data. Left empty: one for each percent of rows that "
+        "are incomplete, rounded up to a multiple of 5, and at least 10.",
+    )
+    iterations: int = Field(
+        10,
+        ge=1,
+        le=200,
+        title="Iterations",
+        description="How often each copy goes through all its incomplete columns.",
+    )
+    selection: Literal["all", "quickpred"] = Field(
+        "all",
+        title="Predictors",
+        description="quickpred keeps the columns that correlate with a column or with its gaps.",
+    )
+    min_correlation: float = Field(
+        0.1,
+        ge=0,
+        le=1,
+        title="Least correlation",
+        description="What quickpred asks of a predictor.",
+    )
+    min_usable: float = Field(
+        0.0,
+        ge=0,
+        le=1,
+        title="Least share of usable cases",
+        description="For quickpred: the share of a column's gaps where a predictor must be known.",
+    )
+    visit: Literal["most-missing", "least-missing", "columns"] = Field(
+        "most-missing", title="Visit order", description="The order in which columns are imputed."
+    )
+    start: Literal["regression", "random"] = Field(
+        "regression",
+        title="Starting values",
+        description="Regression starts near the answer, which matters where closely related "
+        "columns are missing together.",
+    )
+    donors: int = Field(
+        5,
+        ge=1,
+        le=50,
+        title="Donors",
+        description="Predictive mean matching copies a value from one of this many similar rows.",
+    )
+    seed: Seed = 1

@@ -1,0 +1,109 @@
+"""The columns that the chained equations work on, and their coding as numbers."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+
+ModelName = Literal["pmm", "norm", "logistic", "multinomial", "ordered"]
+CATEGORICAL = ("logistic", "multinomial", "ordered")
+MODEL_TITLES = {
+    "pmm": "predictive mean matching",
+    "norm": "Bayesian linear regression",
+    "logistic": "logistic regression",
+    "multinomial": "multinomial regression",
+    "ordered": "ordered logistic regression",
+}
+
+
+@dataclass(frozen=True)
+class Variable:
+    """Under "pmm" and "norm" the values are quantities; under the rest they are level codes."""
+
+    name: str
+    values: np.ndarray
+    """NaN where missing."""
+    model: ModelName = "pmm"
+    predictors: tuple[str, ...] | None = None
+    """The variables that predict this one. None leaves the choice to the settings."""
+    applies: np.ndarray | None = None
+    """Rows where this is False, such as the ineligible, are neither modeled nor imputed."""
+    adjust: Callable[[np.ndarray, np.ndarray, np.random.Generator], np.ndarray] | None = None
+    """For "norm": (draws, their row positions, rng) -> the values to keep, after every draw."""
+
+    @classmethod
+    def from_codes(cls, name: str, codes: np.ndarray, ordered: bool = False) -> Self:
+        """A categorical variable from codes that are -1 where missing."""
+        model: ModelName = "ordered" if ordered else "multinomial"
+        return cls(
+            name, np.where(codes < 0, np.nan, codes), model if codes.max() > 1 else "logistic"
+        )
+
+    @property
+    def is_categorical(self) -> bool:
+        return self.model in CATEGORICAL
+
+    @property
+    def observed(self) -> np.ndarray:
+        return ~np.isnan(self.values) & (True if self.applies is None else self.applies)
+
+    @property
+    def missing(self) -> np.ndarray:
+        return np.isnan(self.values) & (True if self.applies is None else self.applies)
+
+
+class Coded:
+    """Variables by rows: quantities standardized, and levels numbered from 0.
+
+    Rows are sorted by their contents, so that their order in the file cannot change a draw.
+    """
+
+    def __init__(self, variables: Sequence[Variable], ties: np.ndarray | None = None) -> None:
+        self.variables = variables
+        keys = [each.values for each in variables]
+        self.order = np.lexsort(keys if ties is None else [ties, *keys])
+        self.observed = np.array([each.observed[self.order] for each in variables])
+        self.missing = np.array([each.missing[self.order] for each in variables])
+        self.data = np.zeros(self.observed.shape)
+        self.distinct: list[np.ndarray] = []
+        self.reference = np.full(len(variables), -1)
+        """The commonest level, which gets no column and so keeps the design sparse."""
+        self.center, self.scale = np.zeros(len(variables)), np.ones(len(variables))
+        for index, (variable, seen) in enumerate(zip(variables, self.observed, strict=True)):
+            values = variable.values[self.order[seen]].astype(float)
+            distinct, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+            self.distinct.append(distinct)
+            if len(distinct) < 2:
+                continue
+            if variable.is_categorical:
+                self.data[index] = self.reference[index] = counts.argmax()
+                self.data[index, seen] = codes
+            else:
+                self.center[index], self.scale[index] = values.mean(), values.std()
+                self.data[index, seen] = self.standardized(index, values)
+        self.levels = np.array([len(each) for each in self.distinct])
+        self.widths = np.where(self.reference < 0, 1, self.levels - 1)
+
+    def name(self, index: int) -> str:
+        return self.variables[index].name
+
+    def standardized(self, index: int, values: np.ndarray) -> np.ndarray:
+        return (values - self.center[index]) / self.scale[index]
+
+    def original(self, index: int, coded: np.ndarray) -> np.ndarray:
+        """Coded draws in the variable's own terms. A donor's value comes back exactly."""
+        distinct = self.distinct[index]
+        if self.reference[index] >= 0:
+            return distinct[coded.astype(int)]
+        if self.variables[index].model == "norm":
+            return coded * self.scale[index] + self.center[index]
+        return distinct[np.searchsorted(self.standardized(index, distinct), coded)]
+
+    def start_at_random(self, rng: np.random.Generator) -> np.ndarray:
+        """The data, with each missing cell taken from its variable's observed cells."""
+        data = self.data.copy()
+        for values, seen, missing in zip(data, self.observed, self.missing, strict=True):
+            if seen.any() and missing.any():
+                values[missing] = rng.choice(values[seen], missing.sum())
+        return data

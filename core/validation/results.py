@@ -22,6 +22,8 @@ class Imputation(Result):
 
     settings: ImputeSettings
     levels: Levels
+    method: str
+    """The method with its settings, as a phrase."""
     status: Array
     """Before any threshold."""
     level: Array

@@ -1,0 +1,80 @@
+"""A classification tree, grown and pruned as R's rpart does."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.imputers.contract import Imputer, Prediction
+from core.imputers.forest import best_split
+from core.imputers.rows import Rows, source_columns
+
+MAX_DEPTH = 30
+
+
+@dataclass(frozen=True)
+class Node:
+    counts: np.ndarray
+    errors: int
+    """Training rows that the leaves under this node get wrong."""
+    splits: int = 0
+    feature: int = -1
+    cut: float = 0.0
+    children: tuple["Node", ...] = ()
+    """Under the cut, then the rest."""
+
+
+class Cart(Imputer):
+    summary = "Splits each region into boxes by x, y and water source."
+    parameters = ("min_split", "min_leaf", "complexity")
+    leave_one_out_limit = 1000
+
+    def describe(self) -> str:
+        settings = self.settings
+        return (
+            f"a classification tree on location and water source (smallest split "
+            f"{settings.min_split}, smallest leaf {settings.min_leaf}, complexity "
+            f"{settings.complexity:g})"
+        )
+
+    def _columns(self, rows: Rows) -> np.ndarray:
+        return np.vstack([rows.xy.T, source_columns(rows.source, self.sources).T]).copy()
+
+    def _learn(self) -> None:
+        self.sources = np.unique(self.training.source)
+        level = self.training.level
+        self._price = self.settings.complexity * (len(level) - np.bincount(level).max())
+        self.root = self._grow(self._columns(self.training), level, 0)
+
+    def _grow(self, columns: np.ndarray, level: np.ndarray, depth: int) -> Node:
+        counts = np.bincount(level, minlength=self.level_count)
+        leaf = Node(counts, len(level) - counts.max())
+        if len(level) < self.settings.min_split or leaf.errors <= self._price or depth == MAX_DEPTH:
+            return leaf
+        order = np.argsort(columns, axis=1, kind="stable")
+        feature, cut = best_split(columns, order, level, counts, self.settings.min_leaf)
+        if feature < 0:
+            return leaf
+        under = columns[feature] < cut
+        children = tuple(
+            self._grow(columns.compress(side, axis=1), level[side], depth + 1)
+            for side in (under, ~under)
+        )
+        errors, splits = (
+            sum(each.errors for each in children),
+            1 + sum(each.splits for each in children),
+        )
+        if leaf.errors - errors <= self._price * splits:
+            return leaf
+        return Node(counts, errors, splits, feature, cut, children)
+
+    def predict(self, rows: Rows) -> Prediction:
+        columns, shares = self._columns(rows), np.empty((len(rows), self.level_count))
+        pending = [(self.root, np.arange(len(rows)))]
+        while pending:
+            node, here = pending.pop()
+            if not node.children:
+                shares[here] = node.counts / node.counts.sum()
+            elif len(here):
+                under = columns[node.feature, here] < node.cut
+                pending += zip(node.children, (here[under], here[~under]), strict=True)
+        return Prediction.of(shares, shares.argmax(axis=1))

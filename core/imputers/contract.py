@@ -1,0 +1,151 @@
+"""The one contract that every imputation method keeps."""
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+
+from core.imputers.rows import Rows
+from core.imputers.settings import ImputeSettings
+from core.results import Decision
+from core.spatial.neighbors import NeighborIndex
+from core.study.study import Levels
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """Level -1 and NaN where there is none."""
+
+    probabilities: np.ndarray
+    level: np.ndarray
+    confidence: np.ndarray
+
+    @classmethod
+    def of(cls, probabilities: np.ndarray, level: np.ndarray) -> Self:
+        """With the chosen level's probability as its confidence."""
+        # Rounded so that a unanimous vote reaches a threshold of exactly 1.
+        return cls(probabilities, level, probabilities[np.arange(len(level)), level].round(9))
+
+    @classmethod
+    def assembled(
+        cls, rows: int, levels: int, parts: Sequence[tuple[np.ndarray, "Prediction"]]
+    ) -> Self:
+        """Puts each part's predictions at its positions."""
+        whole = cls(np.full((rows, levels), np.nan), np.full(rows, -1), np.full(rows, np.nan))
+        for where, part in parts:
+            whole.probabilities[where] = part.probabilities
+            whole.level[where] = part.level
+            whole.confidence[where] = part.confidence
+        return whole
+
+
+class Imputer(ABC):
+    summary: ClassVar[str]
+    parameters: ClassVar[tuple[str, ...]]
+    """The settings that are this method's own."""
+    needs_concentrations: ClassVar[bool] = False
+    within_regions: ClassVar[bool] = True
+    leave_one_out_limit: ClassVar[int | None] = None
+    """The most measured rows for which refitting at each one is affordable; None if no refit."""
+    refits_per_batch: ClassVar[bool] = False
+    """Whether `cross_predict` refits once for all the rows held, however many groups they are."""
+
+    def __init__(self, settings: ImputeSettings, levels: Levels) -> None:
+        self.settings, self.levels = settings, levels
+        self.level_count = len(levels.names)
+
+    def prepare(self, measured: Rows) -> list[Decision]:
+        """Learns what all regions share, and says what it decided."""
+        return []
+
+    def fit(self, measured: Rows) -> Self:
+        """A fitted copy, so that one prepared imputer serves every region and thread."""
+        fitted = copy.copy(self)
+        fitted.training = measured
+        fitted._learn()
+        return fitted
+
+    training: Rows
+
+    @abstractmethod
+    def _learn(self) -> None: ...
+
+    @abstractmethod
+    def predict(self, rows: Rows) -> Prediction: ...
+
+    @abstractmethod
+    def describe(self) -> str:
+        """The method with its settings, as a phrase for a methods paragraph."""
+
+    def cross_predict(self, rows: Rows, groups: np.ndarray, held: np.ndarray) -> Prediction:
+        """Predicts the rows at positions `held`, each from the rows outside its own group.
+
+        `held` holds whole groups, and there is more than one group.
+        """
+        parts, unseen = [], rows.hidden()
+        for group in np.unique(groups[held]):
+            mine = np.flatnonzero(groups[held] == group)
+            parts.append((mine, self.fit(rows[groups != group]).predict(unseen[held[mine]])))
+        return Prediction.assembled(len(held), self.level_count, parts)
+
+    def _likeliest(self, probabilities: np.ndarray, rows: Rows) -> np.ndarray:
+        """The most probable level, with ties settled by the seed."""
+        level = probabilities.argmax(axis=1)
+        best = probabilities == probabilities.max(axis=1, keepdims=True)
+        if (tied := best.sum(axis=1) > 1).any():
+            noise = rows[tied].noise(self.settings.seed, self.level_count)
+            level[tied] = (best[tied] * (1 + noise)).argmax(axis=1)
+        return level
+
+
+class NeighborImputer(Imputer):
+    """A method that needs only each row's nearest measured rows, so validation needs no refit."""
+
+    @property
+    @abstractmethod
+    def neighbors(self) -> int: ...
+
+    @abstractmethod
+    def from_neighbors(self, rows: Rows, near: np.ndarray, apart: np.ndarray) -> Prediction:
+        """`near` indexes the training rows, and is padded with -1 where `apart` is infinite."""
+
+    def points(self, rows: Rows) -> np.ndarray:
+        return rows.position
+
+    def index(self, groups: np.ndarray | None = None) -> NeighborIndex:
+        return NeighborIndex(self.points(self.training), groups)
+
+    def _learn(self) -> None:
+        pass
+
+    def predict(self, rows: Rows) -> Prediction:
+        return self.from_neighbors(rows, *self.index().nearest(self.points(rows), self.neighbors))
+
+    def cross_predict(self, rows: Rows, groups: np.ndarray, held: np.ndarray) -> Prediction:
+        fitted, queries = self.fit(rows), rows[held].hidden()
+        found = fitted.index(groups).nearest(fitted.points(queries), self.neighbors, groups[held])
+        return fitted.from_neighbors(queries, *found)
+
+    def _level_shares(self, near: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        levels = self.training.level[near]
+        totals = np.column_stack(
+            [(weights * (levels == level)).sum(axis=1) for level in range(self.level_count)]
+        )
+        return totals / totals.sum(axis=1, keepdims=True)
+
+    def _level_of(self, estimate: np.ndarray) -> np.ndarray:
+        # A mean of values that all lie on a cut must not round to just below it.
+        return np.searchsorted(self.levels.cuts, estimate * (1 + 1e-9), side="right")
+
+
+def draw_levels(probabilities: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """One level for each row. Rows need not sum to 1."""
+    point = rng.random(len(probabilities)) * probabilities.sum(axis=1)
+    level, reached = np.zeros(len(probabilities), np.int8), np.zeros(len(probabilities))
+    for column in probabilities.T[:-1]:
+        reached += column
+        level += point >= reached
+    return level

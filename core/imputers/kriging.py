@@ -1,0 +1,97 @@
+"""Universal kriging in a moving window, with water source as the drift."""
+
+import numpy as np
+from scipy import special
+
+from core.errors import InputError
+from core.imputers.contract import NeighborImputer, Prediction
+from core.imputers.rows import Rows
+from core.results import Decision
+from core.spatial.variogram import Variogram, empirical_variogram, fit_all_models, fit_variogram
+
+CELLS_AT_ONCE = 1_000_000
+
+
+class Kriging(NeighborImputer):
+    summary = "Weights nearby measurements by how fluoride varies with distance, and by source."
+    parameters = ("uk_neighbors", "variogram", "variogram_range", "partial_sill", "nugget")
+    needs_concentrations = True
+
+    @property
+    def neighbors(self) -> int:
+        return self.settings.uk_neighbors
+
+    def describe(self) -> str:
+        return (
+            f"universal kriging of the {self.neighbors} nearest measurements with water source "
+            f"as drift (variogram: {self.variogram.describe()})"
+        )
+
+    def prepare(self, measured: Rows) -> list[Decision]:
+        settings = self.settings
+        model = settings.variogram
+        reach, sill, nugget = given = (
+            settings.variogram_range,
+            settings.partial_sill,
+            settings.nugget,
+        )
+        if model == "automatic" and any(each is not None for each in given):
+            raise InputError("Choose a variogram model to go with the range, sill or nugget.")
+        if model == "power" and (reach or 1) >= 2:
+            raise InputError("The power variogram's range is its exponent, and must be under 2.")
+        if reach is not None and sill is not None and nugget is not None:
+            self.variogram = Variogram(model=model, range=reach, partial_sill=sill, nugget=nugget)
+            return []
+        empirical = empirical_variogram(measured.position, measured.value, measured.source)
+        self.variogram = (
+            fit_all_models(empirical)[0]
+            if model == "automatic"
+            else fit_variogram(empirical, model, *given)
+        )
+        return [Decision(text=f"Kriging's variogram was fitted: {self.variogram.describe()}.")]
+
+    def from_neighbors(self, rows: Rows, near: np.ndarray, apart: np.ndarray) -> Prediction:
+        step = max(CELLS_AT_ONCE // near.shape[1] ** 2, 1)
+        blocks = [slice(start, start + step) for start in range(0, len(near), step)]
+        estimate, variance = np.hstack(
+            [self.estimate(rows.source[each], near[each], apart[each]) for each in blocks]
+        )
+        level = self._level_of(estimate)
+        spread = np.sqrt(np.maximum(variance, 1e-18))
+        below = special.ndtr((np.array(self.levels.cuts) - estimate[:, None]) / spread[:, None])
+        return Prediction.of(np.diff(below, prepend=0, append=1), level)
+
+    def estimate(self, source: np.ndarray, near: np.ndarray, apart: np.ndarray) -> np.ndarray:
+        """Concentrations and kriging variances, from the system in semivariances.
+
+        The nugget is noise between samples, so two at one address are averaged, not singular.
+        """
+        count, window = near.shape
+        present = near >= 0
+        position, theirs = self.training.position[near], self.training.source[near]
+        # Where no neighbor shares the row's source, its effect cannot be estimated: drop the drift.
+        drifts = ((theirs == source[:, None]) & present).any(axis=1)
+        theirs = np.where(drifts[:, None], theirs, source[:, None])
+        kinds = np.unique(theirs[present])
+        drift = (theirs[:, :, None] == kinds) & present[:, :, None]
+
+        squares = sum(
+            (axis[:, :, None] - axis[:, None, :]) ** 2 for axis in position.T.swapaxes(1, 2)
+        )
+        to_row = self.variogram(np.where(present, apart, 0)) * present
+        between = self.variogram(np.sqrt(squares)) * (present[:, :, None] & present[:, None, :])
+        jitter = 1e-10 * between.max(axis=(1, 2))[:, None] + 1e-30
+
+        size = window + len(kinds)
+        system = np.zeros((count, size, size))
+        system[:, :window, :window] = between
+        system[:, :window, window:] = drift
+        system[:, window:, :window] = drift.swapaxes(1, 2)
+        # A 1 on the diagonal switches off a padded neighbor, or a source outside the window.
+        system[:, np.arange(size), np.arange(size)] = np.hstack(
+            [np.where(present, -jitter, 1), ~drift.any(axis=1)]
+        )
+        target = np.hstack([to_row, source[:, None] == kinds])
+        solution = np.linalg.solve(system, target[:, :, None])[:, :, 0]
+        estimate = (solution[:, :window] * self.training.value[near]).sum(axis=1)
+        return np.array([estimate, (solution * target).sum(axis=1)])

@@ -1,0 +1,117 @@
+"""What an imputer sees of a study: places, sources and measurements, and never an outcome."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.imputers.settings import ImputeSettings
+from core.results import Decision
+from core.spatial.ground import ground_positions, location_codes, unwrapped
+from core.study.study import Study
+from core.tables.columns import categories, column_kind, find_column, numbers
+
+SOURCE_GAP_KM = 100.0
+
+
+@dataclass(frozen=True)
+class Rows:
+    index: np.ndarray
+    """Each row's position in the study."""
+    xy: np.ndarray
+    position: np.ndarray
+    """Three coordinates whose Euclidean distance is the distance in the settings."""
+    location: np.ndarray
+    source: np.ndarray
+    """From 0; an unknown source is a source of its own."""
+    region: np.ndarray
+    level: np.ndarray
+    value: np.ndarray
+    extra_numbers: np.ndarray
+    extra_codes: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def __getitem__(self, chosen: np.ndarray | slice) -> Self:
+        return type(self)(*(column[chosen] for column in vars(self).values()))
+
+    @property
+    def measured(self) -> Self:
+        return self[self.level >= 0]
+
+    def hidden(self, hide: np.ndarray | bool = True) -> Self:
+        """The same rows with some measurements taken away."""
+        return replace(
+            self, level=np.where(hide, -1, self.level), value=np.where(hide, np.nan, self.value)
+        )
+
+    def noise(self, seed: int, columns: int) -> np.ndarray:
+        """Uniform numbers that depend only on the seed and each row's place."""
+        place = pd.util.hash_array(self.xy[:, 0]) ^ (pd.util.hash_array(self.xy[:, 1]) >> 1)
+        salts = np.random.SeedSequence(seed).generate_state(columns, np.uint64)
+        return pd.util.hash_array((place[:, None] ^ salts).ravel()).reshape(-1, columns) / 2.0**64
+
+
+def source_gap(settings: ImputeSettings) -> float:
+    """The distance that a different water source counts as."""
+    return SOURCE_GAP_KM if settings.distance == "ground" else 1.0
+
+
+def source_columns(source: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Sources as tree inputs: none for one source, one column for two, else one for each."""
+    return (source[:, None] == (known if len(known) > 2 else known[1:])).astype(float)
+
+
+def positions(xy: np.ndarray, geographic: bool, settings: ImputeSettings) -> np.ndarray:
+    if settings.distance == "ground":
+        return ground_positions(xy, geographic)
+    return np.column_stack([xy, np.zeros(len(xy))])
+
+
+def study_rows(study: Study, settings: ImputeSettings) -> Rows:
+    """The rows that have a place, in an order that does not depend on the file's."""
+    index = np.flatnonzero(study.placed)
+    xy = unwrapped(study.xy[index], study.geographic)
+    extra_numbers, extra_codes, _ = extra_predictors(study, settings)
+    value = study.value if settings.nondetects == "half" else study.lower
+    source = study.source.codes[index]
+    rows = Rows(
+        index=index,
+        xy=xy,
+        position=positions(xy, study.geographic, settings),
+        location=location_codes(xy),
+        source=np.where(source < 0, len(study.source.names), source).astype(np.int64),
+        region=study.region.codes[index].astype(np.int64),
+        level=study.level[index].astype(np.int64),
+        value=np.where(study.level < 0, np.nan, value)[index],
+        extra_numbers=extra_numbers[index],
+        extra_codes=extra_codes[index],
+    )
+    content = [*rows.extra_numbers.T, *rows.extra_codes.T, study.highest_level[index], rows.value]
+    ordered = rows[np.lexsort([*content, rows.level, rows.source, rows.region, rows.location])]
+    # Repeat samples are shuffled, or a cut through them would always take the lowest values.
+    shuffle = np.random.default_rng(settings.seed).random(len(rows))
+    return ordered[np.lexsort([shuffle, ordered.location])]
+
+
+def extra_predictors(
+    study: Study, settings: ImputeSettings
+) -> tuple[np.ndarray, np.ndarray, list[Decision]]:
+    """The named columns, as numbers and as category codes."""
+    values, codes, decisions = [np.empty((len(study), 0))], [np.empty((len(study), 0), int)], []
+    for name in settings.predictors if settings.method == "stack" else ():
+        column = find_column(study.table, name)
+        if column == study.settings.value:
+            raise InputError(f"{column} holds the measurement, so it cannot also predict it.")
+        if column_kind(study.table, column) == "number":
+            parsed = numbers(study.table, column)
+            values.append(parsed.values[:, None])
+            decisions += parsed.decisions
+        else:
+            named = categories(study.table, column)
+            codes.append(named.codes[:, None])
+            decisions += named.decisions
+    return np.hstack(values), np.hstack(codes), decisions

@@ -1,0 +1,85 @@
+"""Settings of the neighborhood size search."""
+
+from typing import Any, ClassVar, Literal
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from core.settings import Seed, Settings
+
+MAX_SIZES = 200
+
+FilterName = Literal["radius", "population", "exact_population"]
+FILTER_NAMES = {
+    "radius": "Fixed radius",
+    "population": "Nearly fixed population",
+    "exact_population": "Fixed population",
+}
+
+
+class NeighborhoodSettings(Settings):
+    section: ClassVar[str] = "neighborhood"
+    published: ClassVar[dict[str, Any]] = {"grid": "kolkata", "stretch_density": False}
+    labels: ClassVar[dict[str, str]] = FILTER_NAMES | {
+        "adaptive": "Fitted to the data",
+        "zanzibar": "The paper's, Zanzibar (50 to 2,000 m)",
+        "kolkata": "The paper's, Kolkata (10 to 2,000 m)",
+        "auto": "Automatic",
+        "total": "The home's total",
+        "mean": "The home's mean",
+    }
+
+    value: str | None = Field(
+        None, title="Value", description="The column to average: yes or no, or a number."
+    )
+    people: str | None = Field(
+        None,
+        title="People in the home",
+        description='For a table with one row a home: the column that counts its people; "" for '
+        "none.",
+    )
+    value_is: Literal["auto", "total", "mean"] = Field(
+        "auto",
+        title="The value is",
+        description="With one row a home: a total, such as people vaccinated, or a mean.",
+    )
+    x: str | None = Field(None, title="Longitude or x", description="Guessed if not given.")
+    y: str | None = Field(None, title="Latitude or y", description="Guessed if not given.")
+    crs: str | None = Field(
+        None,
+        title="Coordinate system",
+        description="For coordinates that are not degrees: a code such as EPSG:32616, or planar "
+        "for meters.",
+    )
+    grid: Literal["adaptive", "zanzibar", "kolkata"] = Field(
+        "adaptive", title="Sizes to try", description="Used wherever no sizes are typed."
+    )
+    radii: tuple[PositiveFloat, ...] = Field(
+        (),
+        max_length=MAX_SIZES,
+        title="Radii (m)",
+        description="Your own radii in meters, separated by spaces.",
+    )
+    populations: tuple[PositiveInt, ...] = Field(
+        (),
+        max_length=MAX_SIZES,
+        title="Populations",
+        description="Your own numbers of people, separated by spaces.",
+    )
+    stretch_density: bool = Field(
+        True,
+        title="Widen density circles for sparse homes",
+        description="The paper measures density within 10 to 200 m, which holds no neighbor in "
+        "the countryside.",
+    )
+    filter: Literal["auto", "radius", "population", "exact_population"] = Field(
+        "auto", title="Filter", description="The filter for the map and the neighborhood means."
+    )
+    size: float | None = Field(
+        None,
+        gt=0,
+        le=2e7,
+        title="Size",
+        description="Meters or people, for the map and the neighborhood means. The best size if "
+        "not given.",
+    )
+    seed: Seed = 1

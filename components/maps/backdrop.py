@@ -1,0 +1,111 @@
+"""The offline base map: land, borders and counties around some places."""
+
+from functools import cache, lru_cache
+
+import numpy as np
+import shapely
+
+from components.maps.scene import Backdrop, Bounds, Shapes
+from core.spatial.outlines import OutlineKind, bundled
+from core.spatial.plane import MERCATOR_RADIUS_M, Plane
+
+WORLD_WIDTH_M = 2 * np.pi * MERCATOR_RADIUS_M
+NARROWEST_VIEW_M = 2000
+WIDEST_WITH_COUNTIES_M = 2_500_000
+FOCUS_SHARE = 0.03
+
+
+def backdrop(plane: Plane, places: np.ndarray) -> Backdrop:
+    """Depends on nothing but these places, so aggregated ones give a view that is safe to share."""
+    if len(places) == 0:
+        places = plane.project(np.array([[-170.0, -50.0], [170.0, 70.0]]))
+    low, high = places.min(axis=0), places.max(axis=0)
+    if not plane.geographic:
+        return Backdrop(plane, _padded(low, high))
+    sample = shapely.points(places[:: len(places) // 500 + 1])
+    land = _land(plane.across_180)
+    holding = np.bincount(shapely.STRtree(sample).query(land, "intersects")[0])
+    focus = np.flatnonzero(holding >= FOCUS_SHARE * len(sample))
+    if len(focus):
+        # A study that nearly fills its state or country is shown with all of it.
+        corners = shapely.total_bounds(land[focus]).reshape(2, 2)
+        if np.ptp(corners, axis=0).max() < 1.4 * (high - low).max():
+            low, high = np.minimum(low, corners[0]), np.maximum(high, corners[1])
+    return _outlined(plane, _padded(low, high), tuple(focus))
+
+
+def land_in_view(view: Backdrop) -> shapely.Geometry:
+    """The whole view where no land is known, as in a planar study."""
+    frame = shapely.box(*view.bounds)
+    if not view.ground:
+        return frame
+    land = shapely.union_all(shapely.make_valid(view.ground[1].shapes) & frame)
+    return frame if land.is_empty else land
+
+
+@cache
+def projected(kind: OutlineKind, across_180: bool) -> np.ndarray:
+    """Bundled outlines on the plane, in their own order."""
+    shapes = shapely.transform(bundled(kind).shapes, Plane(True).project)
+    if not across_180:
+        return shapes
+    parts, owners = shapely.get_parts(shapes, return_index=True)
+    west = shapely.bounds(parts)[:, 2] < 0
+    parts[west] = shapely.transform(parts[west], lambda xy: xy + np.array([WORLD_WIDTH_M, 0]))
+    return shapely.multipolygons(parts, indices=owners)
+
+
+def _padded(low: np.ndarray, high: np.ndarray) -> Bounds:
+    span = max((high - low).max(), NARROWEST_VIEW_M)
+    half = np.maximum(high - low, span / 5) / 2 + 0.02 * span
+    (west, south), (east, north) = (low + high) / 2 - half, (low + high) / 2 + half
+    return float(west), float(south), float(east), float(north)
+
+
+@cache
+def _land(across_180: bool) -> np.ndarray:
+    """The Census states stand in for the United States, so that its coast fits its counties."""
+    abroad = np.array(bundled("countries").names) != "United States of America"
+    return np.concatenate(
+        [projected("countries", across_180)[abroad], projected("states", across_180)]
+    )
+
+
+@cache
+def _coarse_world(across_180: bool) -> Shapes:
+    parts = shapely.get_parts(_land(across_180))
+    coarse = shapely.simplify(parts[shapely.area(parts) > 3e9], 25_000, preserve_topology=False)
+    return Shapes(coarse, ["land"] * len(coarse), "border", 0.5)
+
+
+@lru_cache(maxsize=8)
+def _outlined(plane: Plane, bounds: Bounds, focus: tuple[int, ...]) -> Backdrop:
+    west, south, east, north = bounds
+    span = max(east - west, north - south)
+    reach = max(1.5 * span, 150_000)
+    near = (west - reach, south - reach, east + reach, north + reach)
+
+    def cut(shapes: np.ndarray, detail: float = 1500) -> np.ndarray:
+        clipped = shapely.clip_by_rect(shapes, *near)
+        return shapely.simplify(clipped, span / detail, preserve_topology=False)
+
+    land = _land(plane.across_180)
+    nearby = np.flatnonzero(shapely.intersects(shapely.envelope(land), shapely.box(*near)))
+    colors = ["focus" if each in focus else "land" for each in nearby]
+    ground = [Shapes(np.array([shapely.box(*near)]), ["sea"]), Shapes(cut(land[nearby]), colors)]
+    if span < WIDEST_WITH_COUNTIES_M:
+        first_state = len(land) - len(bundled("states"))
+        states = [
+            bundled("states").names[each - first_state] for each in focus if each >= first_state
+        ]
+        counties = projected("counties", plane.across_180)
+        counties = counties[np.isin(bundled("counties").parents, states)]
+        ground.append(Shapes(cut(shapely.boundary(counties), 4000), edge="county", width=0.7))
+    return Backdrop(
+        plane,
+        bounds,
+        (_coarse_world(plane.across_180),),
+        tuple(ground),
+        (Shapes(cut(shapely.boundary(land[nearby])), edge="border", width=0.8),),
+        "Outlines: Natural Earth, US Census Bureau",
+    )

@@ -1,0 +1,137 @@
+"""A scene as JSON for assets/map.js. Numbers travel as packed arrays, which load far faster."""
+
+import base64
+import io
+import json
+from dataclasses import asdict
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+import shapely
+from PIL import Image
+
+from components.maps.scene import DARK, LIGHT, Labels, Layer, Picture, Points, Scene, Shapes
+
+# Canvas paths are single precision, so places are sent relative to the view: its width is this.
+VIEW_UNITS = 1000
+
+_packed: WeakKeyDictionary[Scene, str] = WeakKeyDictionary()
+
+
+def scene_json(scene: Scene) -> str:
+    if scene not in _packed:
+        _packed[scene] = json.dumps(_scene(scene), separators=(",", ":"))
+    return _packed[scene]
+
+
+def _scene(scene: Scene) -> dict[str, Any]:
+    view = scene.backdrop
+    origin, far = np.reshape(view.bounds, (2, 2))
+    packer = _Packer(origin, (far - origin).max() / VIEW_UNITS)
+    return {
+        "bounds": view.bounds,
+        "unit": packer.unit,
+        "geographic": view.plane.geographic,
+        "ground": [packer.layer(each) for each in (*view.distant, *view.ground) if not scene.tiles],
+        "borders": [packer.layer(each) for each in view.borders],
+        "panels": [
+            {"title": panel.title, "layers": [packer.layer(each) for each in panel.layers]}
+            for panel in scene.panels
+        ],
+        "legend": [
+            [heading, [asdict(mark) for mark in marks if mark.label]]
+            for heading, marks in scene.legend.items()
+        ],
+        "crowd": scene.crowd,
+        "title": scene.title,
+        "subtitle": scene.subtitle,
+        "note": scene.note,
+        "credit": view.credit,
+        "tiles": scene.tiles,
+        "colors": {"light": LIGHT, "dark": DARK},
+    }
+
+
+def _array(values: np.ndarray | None, kind: str) -> dict[str, str] | None:
+    if values is None:
+        return None
+    return {"packed": kind, "bytes": base64.b64encode(values.astype(f"<{kind}").tobytes()).decode()}
+
+
+def _codes(values: np.ndarray | None) -> dict[str, str] | None:
+    small = values is not None and values.max(initial=0) < 256
+    return _array(values, "u1" if small else "u4")
+
+
+class _Packer:
+    def __init__(self, origin: np.ndarray, unit: float) -> None:
+        self.origin, self.unit = origin, unit
+
+    def places(self, places: np.ndarray) -> dict[str, str] | None:
+        return _array((places - self.origin) / self.unit, "f4")
+
+    def layer(self, layer: Layer) -> dict[str, Any]:
+        match layer:
+            case Points():
+                return self.points(layer)
+            case Shapes():
+                return self.shapes(layer)
+            case Picture():
+                return self.picture(layer)
+            case Labels():
+                return {
+                    "kind": "labels",
+                    "places": self.places(layer.places),
+                    "texts": list(layer.texts),
+                }
+
+    def points(self, layer: Points) -> dict[str, Any]:
+        details = []
+        for name, values in layer.details.items():
+            codes, texts = pd.factorize(np.asarray(values), use_na_sentinel=False)
+            details.append([name, [str(text) for text in texts.tolist()], _codes(codes)])
+        return {
+            "kind": "points",
+            "places": self.places(layer.places),
+            "marks": [asdict(mark) for mark in layer.marks],
+            "mark": _codes(layer.mark),
+            "details": details,
+            "rows": _codes(layer.rows),
+            "lastPosition": _codes(layer.last_position),
+        }
+
+    def shapes(self, layer: Shapes) -> dict[str, Any]:
+        lines, owners = outline_paths(layer.shapes)
+        return {
+            "kind": "shapes",
+            "places": self.places(shapely.get_coordinates(lines)),
+            "lengths": _codes(shapely.get_num_coordinates(lines)),
+            "owners": _codes(owners),
+            "count": len(layer.shapes),
+            "fills": list(layer.fills),
+            "edge": layer.edge,
+            "width": layer.width,
+            "tips": list(layer.tips),
+        }
+
+    def picture(self, layer: Picture) -> dict[str, Any]:
+        png = io.BytesIO()
+        Image.fromarray(layer.pixels).save(png, "png")
+        return {
+            "kind": "picture",
+            "source": "data:image/png;base64," + base64.b64encode(png.getvalue()).decode(),
+            "corners": self.places(np.reshape(layer.bounds, (2, 2))),
+            "window": self.shapes(Shapes(np.array([layer.window]))),
+        }
+
+
+def outline_paths(shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Every ring and line, with holes wound against their shells, and the shape that owns each."""
+    parts, owners = shapely.get_parts(shapely.orient_polygons(shapes), return_index=True)
+    rings, ring_parts = shapely.get_rings(parts, return_index=True)
+    is_line = shapely.get_type_id(parts) == shapely.GeometryType.LINESTRING
+    paths = np.concatenate([rings, parts[is_line]])
+    drawn = ~shapely.is_empty(paths)
+    return paths[drawn], np.concatenate([owners[ring_parts], owners[is_line]])[drawn]

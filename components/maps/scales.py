@@ -1,0 +1,39 @@
+"""Shares in five classes, light to dark. A class, unlike a number, gives no small count away."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from components.maps.scene import Mark
+
+INDIGOS = ("#e9e7f5", "#c2bfe3", "#9590cb", "#6560b0", "#352f80")
+BLUES = ("#d3e5ef", "#9fc8de", "#5fa3c7", "#2877a6", "#0b4670")
+RUSTS = ("#fbe6d0", "#f5bb88", "#e8874a", "#c05320", "#7c2b0d")
+
+
+@dataclass(frozen=True)
+class Scale:
+    heading: str
+    breaks: tuple[float, ...]
+    colors: tuple[str, ...]
+    percent: bool = True
+
+    def classes(self, values: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.breaks, values, "right")
+
+    def marks(self) -> list[Mark]:
+        ends = [f"{100 * each:.0f}" if self.percent else f"{each:.2f}" for each in self.breaks]
+        unit = "%" * self.percent
+        labels = [
+            f"Under {ends[0]}{unit}",
+            *(f"{low}–{high}{unit}" for low, high in pairwise(ends)),
+            f"{ends[-1]}{unit} or more",
+        ]
+        return [Mark(*each, shape="square") for each in zip(labels, self.colors, strict=True)]
+
+
+CONFIDENCE = Scale("Confidence", (0.5, 0.7, 0.85, 0.95), BLUES, percent=False)
+AT_LEVEL = Scale("Share at the level", (0.2, 0.4, 0.6, 0.8), INDIGOS)
+MISSING = Scale("Not measured", (0.5, 0.7, 0.8, 0.9), RUSTS)
+ERROR = Scale("Wrong in validation", (0.1, 0.2, 0.3, 0.4), RUSTS)

@@ -1,0 +1,137 @@
+"""What a map holds. The browser and the static exports draw the same scene."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from core.spatial.plane import Plane
+
+Bounds = tuple[float, float, float, float]
+
+# A color is "#rrggbb", "#rrggbbaa" or one of these names, which follow the theme.
+LIGHT = {
+    "paper": "#ffffff",
+    "ink": "#1f2733",
+    "sea": "#e6eef4",
+    "land": "#f1f0ec",
+    "focus": "#ffffff",
+    "border": "#aab0b8",
+    "county": "#dfe1e4",
+    "faint": "#c9ccd2",
+    "rim": "#1f273300",
+    "seam": "#ffffffb0",
+}
+DARK = {
+    "paper": "#0e1117",
+    "ink": "#eef1f5",
+    "sea": "#0b1119",
+    "land": "#171b22",
+    "focus": "#1f242d",
+    "border": "#5d6675",
+    "county": "#343b47",
+    "faint": "#464d59",
+    "rim": "#ffffff60",
+    "seam": "#ffffff38",
+}
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A kind of point, or an entry of a legend. Without a label it stays out of the legend."""
+
+    label: str
+    color: str
+    radius: float = 3.0
+    """In pixels at ordinary crowding: points shrink in a crowd and grow with the zoom."""
+    shape: Literal["dot", "diamond", "square", "ring", "cross"] = "dot"
+    edge: str = "rim"
+
+
+@dataclass(frozen=True)
+class Points:
+    """Drawn in order, so the last is on top."""
+
+    places: np.ndarray
+    marks: Sequence[Mark]
+    mark: np.ndarray
+    details: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """Lines of the tooltip, by name."""
+    rows: np.ndarray | None = None
+    """What a click on each point returns."""
+    last_position: np.ndarray | None = None
+    """Once a drag control's handle is past this position, a point takes the first mark."""
+
+
+@dataclass(frozen=True)
+class Shapes:
+    """Shapely polygons or lines."""
+
+    shapes: np.ndarray
+    fills: Sequence[str] = ()
+    """One color for each shape, or none for outlines alone."""
+    edge: str = ""
+    width: float = 1.0
+    tips: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An RGBA image, top row first, seen through a polygon."""
+
+    pixels: np.ndarray
+    bounds: Bounds
+    window: object
+
+
+@dataclass(frozen=True)
+class Labels:
+    """One that would cover an earlier one is left out."""
+
+    places: np.ndarray
+    texts: Sequence[str]
+
+
+Layer = Points | Shapes | Picture | Labels
+
+
+@dataclass(frozen=True)
+class Backdrop:
+    """The part of the world on view, and its outlines."""
+
+    plane: Plane
+    bounds: Bounds
+    distant: tuple[Shapes, ...] = ()
+    """A coarse world, seen only by zooming out."""
+    ground: tuple[Shapes, ...] = ()
+    borders: tuple[Shapes, ...] = ()
+    credit: str = ""
+
+
+@dataclass(frozen=True)
+class Panel:
+    layers: Sequence[Layer]
+    title: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """Places are on the backdrop's plane. All text is plain."""
+
+    backdrop: Backdrop
+    panels: Sequence[Panel]
+    legend: Mapping[str, Sequence[Mark]]
+    """By heading."""
+    title: str = ""
+    """A scene with a title is a presentation: large type and no controls."""
+    subtitle: str = ""
+    note: str = ""
+    tiles: str = ""
+    """The address pattern of street tiles, if the user asked for them."""
+
+    @property
+    def crowd(self) -> int:
+        """The most points in a layer."""
+        layers = [layer for panel in self.panels for layer in panel.layers]
+        return max([1] + [len(each.places) for each in layers if isinstance(each, Points)])

@@ -15,6 +15,8 @@ Term = tuple[int, ...]
 LEVEL_PRIOR_SD = 2.5
 SLOPE_PRIOR_SD = 5.0
 INTERCEPT_PRIOR_SD = 100.0
+HELD_AT_ZERO = 1e12
+"""The prior precision of a coefficient that is not estimated."""
 
 
 class Design:
@@ -36,6 +38,7 @@ class Design:
         changing = np.array([unsettled[list(term)].any() for term in terms], bool)
         self.is_fixed = not changing.any()
         self._changing = factors[changing], starts[:-1][changing]
+        self._is_fixed_column = np.repeat([True, *~changing], [1, *widths])
         count = len(rows)
         ones = np.ones(count), np.zeros(count, np.int32), np.arange(count + 1, dtype=np.int32)
         fixed = self._extended(ones, coded.data, factors[~changing], starts[:-1][~changing])
@@ -44,6 +47,11 @@ class Design:
     def matrix(self, data: np.ndarray) -> sparse.csr_array:
         parts = self._fixed if self.is_fixed else self._extended(self._fixed, data, *self._changing)
         return sparse.csr_array(parts, shape=(len(self.rows), self.width))
+
+    def aliased(self) -> np.ndarray:
+        """The columns that these rows can never tell from others, whatever is imputed."""
+        fixed = sparse.csr_array(self._fixed, shape=(len(self.rows), self.width))
+        return self._is_fixed_column & ~independent_columns(fixed)
 
     def _extended(
         self, base: tuple, data: np.ndarray, factors: np.ndarray, starts: np.ndarray
@@ -72,6 +80,18 @@ def weighted_products(matrix: sparse.csr_array, weights: np.ndarray, first: int 
 
 def cross_products(matrix: sparse.csr_array) -> np.ndarray:
     return weighted_products(matrix, np.ones((matrix.shape[0], 1)))[:, :, 0]
+
+
+def independent_columns(matrix: sparse.csr_array) -> np.ndarray:
+    """Which columns add something to those before them."""
+    products = cross_products(matrix)
+    root, adds = np.zeros_like(products), np.zeros(len(products), bool)
+    for column in range(len(products)):
+        rest = products[column:, column] - root[column:, :column] @ root[column, :column]
+        adds[column] = rest[0] > 1e-9 * products[column, column]
+        if adds[column]:
+            root[column:, column] = rest / np.sqrt(rest[0])
+    return adds
 
 
 @njit(cache=True, nogil=True)

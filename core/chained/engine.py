@@ -28,7 +28,10 @@ class Imputations:
     """Imputations by missing cells, in row order, for each variable that was filled."""
     traces: dict[str, np.ndarray]
     """Imputations by iterations by summaries of the imputed cells: each level's share, or the
-    mean and the standard deviation. In visit order."""
+    mean and the standard deviation; then the correlation with its partner, if it has one. In
+    visit order."""
+    partners: dict[str, str]
+    """The closest incomplete predictor. Their relation can drift while all shares hold still."""
     terms: dict[str, tuple[str, ...]]
     decisions: tuple[Decision, ...]
 
@@ -46,6 +49,14 @@ def suggested_imputations(incomplete_share: float) -> int:
     return max(10, 5 * int(np.ceil(round(20 * incomplete_share, 9))))
 
 
+def check_size(rows: int, columns: int) -> None:
+    if columns > MAX_VARIABLES or rows * columns > MAX_CELLS:
+        raise InputError(
+            f"Chained equations take up to {MAX_VARIABLES} columns and {MAX_CELLS:,} cells, and "
+            f"this is {columns:,} columns of {rows:,} rows. Leave some columns out."
+        )
+
+
 def impute_chained(
     variables: Sequence[Variable],
     settings: ChainSettings,
@@ -58,12 +69,7 @@ def impute_chained(
     Each member of a group in `interactions` is predicted by the others and all their products.
     `ties` orders rows whose values are all the same, so that each keeps its draws when rows move.
     """
-    rows = len(variables[0].values)
-    if len(variables) > MAX_VARIABLES or rows * len(variables) > MAX_CELLS:
-        raise InputError(
-            f"Chained equations take up to {MAX_VARIABLES} columns and {MAX_CELLS:,} cells, and "
-            f"this is {len(variables):,} columns of {rows:,} rows. Leave some columns out."
-        )
+    check_size(len(variables[0].values), len(variables))
     progress.start("Choosing the models", 0)
     coded = Coded(variables, ties)
     gaps = coded.missing[coded.levels > 0]
@@ -94,7 +100,8 @@ def impute_chained(
         for target, chosen in plan.terms.items()
     }
     named = {each.name: each for each in variables}
-    return Imputations(count, named, draws, traces, terms, tuple(plan.decisions()))
+    partners = {coded.name(target): coded.name(other) for target, other in plan.partners.items()}
+    return Imputations(count, named, draws, traces, partners, terms, tuple(plan.decisions()))
 
 
 Fits = dict[tuple[bool, int], Fit]
@@ -103,7 +110,7 @@ Fits = dict[tuple[bool, int], Fit]
 
 class _Chain:
     def __init__(self, coded: Coded, plan: Plan, settings: ChainSettings) -> None:
-        self._coded, self._settings = coded, settings
+        self._coded, self._settings, self._partners = coded, settings, plan.partners
         self._equations = [
             Equation(coded, target, terms, settings.donors) for target, terms in plan.terms.items()
         ]
@@ -125,19 +132,23 @@ class _Chain:
         rng, fits = np.random.default_rng(seed), dict(fits)
         data = self._coded.start_at_random(rng)
 
-        def visit(equation: Equation, is_start: bool) -> np.ndarray:
+        def visit(equation: Equation, is_start: bool, is_last: bool) -> np.ndarray:
             progress.check()
             key = is_start, equation.target
-            fits[key] = equation.fit(data, fits.get(key))
+            fits[key] = equation.fit(data, fits.get(key), is_last)
             data[equation.target, equation.rows] = draws = equation.draw(data, fits[key], rng)
             return draws
 
         for equation in self._starters:
-            visit(equation, True)
+            visit(equation, True, False)
         traces: list[list[np.ndarray]] = [[] for _ in self._equations]
-        for _ in range(iterations):
+        for iteration in range(1, iterations + 1):
             for trace, equation in zip(traces, self._equations, strict=True):
-                trace.append(self._summary(equation.target, visit(equation, False)))
+                draws = visit(equation, False, iteration == iterations)
+                summary = self._summary(equation.target, draws)
+                if (partner := self._partners.get(equation.target)) is not None:
+                    summary = np.append(summary, _correlation(draws, data[partner, equation.rows]))
+                trace.append(summary)
         return data, traces, fits
 
     def _summary(self, target: int, draws: np.ndarray) -> np.ndarray:
@@ -146,3 +157,8 @@ class _Chain:
             return np.bincount(draws, minlength=coded.levels[target]) / len(draws)
         scale = coded.scale[target]
         return np.array([draws.mean() * scale + coded.center[target], draws.std() * scale])
+
+
+def _correlation(first: np.ndarray, second: np.ndarray) -> float:
+    first, second = first - first.mean(), second - second.mean()
+    return float(first @ second / np.sqrt((first @ first) * (second @ second) + 1e-12))

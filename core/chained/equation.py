@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.chained.design import Design, Term
+from core.chained.design import HELD_AT_ZERO, Design, Term
 from core.chained.levels import Multinomial, Ordered
 from core.chained.newton import Mode, find_mode
 from core.chained.quantities import LinearFit, fit_linear, match_donors
@@ -23,17 +23,19 @@ class Equation:
         self._known = Design(coded, terms, np.flatnonzero(coded.observed[target]))
         self._unknown = Design(coded, terms, np.flatnonzero(coded.missing[target]))
         self._values = coded.data[target, self._known.rows]
+        self._precision = np.where(self._known.aliased(), HELD_AT_ZERO, self._known.precision)
         self.rows = self._unknown.rows
 
-    def fit(self, data: np.ndarray, earlier: Fit | None) -> Fit:
+    def fit(self, data: np.ndarray, earlier: Fit | None, is_last: bool) -> Fit:
         if earlier is not None and self._known.is_fixed:
             return earlier
-        matrix, precision = self._known.matrix(data), self._known.precision
+        matrix, precision = self._known.matrix(data), self._precision
         if not self._variable.is_categorical:
             return fit_linear(matrix, self._values, precision)
         model = Ordered if self._variable.model == "ordered" else Multinomial
         posterior = model(matrix, self._values.astype(int), precision)
-        return posterior, find_mode(posterior, earlier[1] if isinstance(earlier, tuple) else None)
+        near = earlier[1] if isinstance(earlier, tuple) else None
+        return posterior, find_mode(posterior, near, renew=is_last)
 
     def draw(self, data: np.ndarray, fit: Fit, rng: np.random.Generator) -> np.ndarray:
         matrix = self._unknown.matrix(data)

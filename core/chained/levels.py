@@ -3,10 +3,11 @@
 import numpy as np
 from scipy import sparse, special
 
-from core.chained.design import weighted_products
+from core.chained.design import HELD_AT_ZERO, weighted_products
 from core.chained.newton import Mode
 
 WEIGHTS_AT_ONCE = 4_000_000
+MAX_INTERCEPT_STEPS = 20
 
 
 class Multinomial:
@@ -58,8 +59,32 @@ class Multinomial:
         return whole.reshape(free * width, -1)
 
     def draw(self, mode: Mode, matrix: sparse.csr_array, rng: np.random.Generator) -> np.ndarray:
-        chances = self.chances(matrix, mode.parameters + mode.noise(rng))
+        chances = self.chances(matrix, self._drawn_parameters(mode, rng))
         return (chances.cumsum(axis=0)[:-1] < rng.random(matrix.shape[0])).sum(axis=0)
+
+    def _drawn_parameters(self, mode: Mode, rng: np.random.Generator) -> np.ndarray:
+        """A normal draw, with intercepts that give each level the total that the draw implies.
+
+        Noise in many slopes raises a rare level's mean chance, which the true posterior offsets
+        in the intercept and its normal approximation does not.
+        """
+        noise, intercepts = mode.noise(rng), slice(None, None, len(self._precision))
+        parameters = mode.parameters + noise
+        shifts = mode.root[intercepts] @ (noise @ mode.root)
+        totals = self._counts * np.exp(np.append(-shifts.sum(), shifts) / self._counts)
+        totals *= self._counts.sum() / totals.sum()
+        chances = self.chances(self._matrix, parameters)
+        for _ in range(MAX_INTERCEPT_STEPS):
+            reached = chances[1:].sum(axis=1)
+            curvature = np.diag(reached + 1e-3) - chances[1:] @ chances[1:].T
+            step = np.linalg.solve(curvature, totals[1:] - reached)
+            step /= max(np.abs(step).max(), 1)
+            parameters[intercepts] += step
+            if np.abs(step).max() < 0.1:
+                break
+            chances[1:] *= np.exp(step)[:, None]
+            chances /= chances.sum(axis=0)
+        return parameters
 
 
 class Ordered:
@@ -71,7 +96,9 @@ class Ordered:
     def __init__(self, matrix: sparse.csr_array, codes: np.ndarray, precision: np.ndarray) -> None:
         self._matrix, self._transposed, self._codes = matrix, matrix.T, codes
         self._width, self._cuts = len(precision), int(codes.max())
-        self._precision = np.concatenate([[1e12], precision[1:], np.full(self._cuts, precision[0])])
+        self._precision = np.concatenate(
+            [[HELD_AT_ZERO], precision[1:], np.full(self._cuts, precision[0])]
+        )
 
     def start(self) -> np.ndarray:
         shares = np.bincount(self._codes).cumsum()[:-1] / len(self._codes)

@@ -37,8 +37,13 @@ def solve(root: np.ndarray, vector: np.ndarray) -> np.ndarray:
     return linalg.cho_solve((root, True), vector, check_finite=False)
 
 
-def find_mode(posterior: Posterior, near: Mode | None, tolerance: float = TOLERANCE) -> Mode:
-    """Steps with the curvature of `near`, an earlier mode, for as long as that converges fast."""
+def find_mode(
+    posterior: Posterior, near: Mode | None, renew: bool, tolerance: float = TOLERANCE
+) -> Mode:
+    """Keeps the curvature of `near`, an earlier mode, for as long as it converges fast.
+
+    With `renew`, the curvature returned is always that of this mode.
+    """
     parameters = near.parameters if near else posterior.start()
     density, gradient = posterior.evaluate(parameters)
     root = near.root if near else np.linalg.cholesky(posterior.information())
@@ -46,7 +51,8 @@ def find_mode(posterior: Posterior, near: Mode | None, tolerance: float = TOLERA
     for _ in range(MAX_STEPS):
         step = solve(root, gradient)
         distance = step @ gradient
-        if not is_fresh and (near is None or not tolerance < distance < earlier / 3):
+        is_slow = near is None or distance > earlier / 3
+        if not is_fresh and (is_slow or (renew and distance <= tolerance)):
             root, is_fresh, earlier = np.linalg.cholesky(posterior.information()), True, np.inf
             continue
         if distance <= tolerance:

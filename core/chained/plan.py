@@ -25,6 +25,8 @@ NOTES = {
     "predictors on its observed rows: {names}.",
     "crowded": "The model for {target} has no room for every predictor, given its observed rows "
     "and levels. The least related were left out: {names}.",
+    "unseen": "Some levels of {names} occur only where {target} is missing. Their own effect "
+    "cannot be learned, so they are treated like an observed level.",
     "twin": "{target} is collinear with {names}, so its imputed values follow from theirs.",
     "perfect": "Some levels of {target} are perfectly predicted by {names}. A weak prior keeps "
     "the model finite, and such combinations stay rare.",
@@ -55,6 +57,8 @@ class Plan:
         order = sorted(
             np.flatnonzero(varying & (gaps > 0)).tolist(), key=lambda at: sign * gaps[at]
         )
+        self.partners: dict[int, int] = {}
+        """Each target's closest incomplete predictor."""
         self.terms: dict[int, list[Term]] = {target: self._choose(target) for target in order}
         """By target, in visit order."""
 
@@ -111,6 +115,9 @@ class Plan:
         self._note("redundant", target, dropped)
         twins = [each for each in chosen if self._is_twin(target, each, with_values[each])]
         self._note("twin", target, twins)
+        self._note("unseen", target, [each for each in chosen if self._is_unseen(each, target)])
+        if incomplete := [each for each in chosen if coded.missing[each].any()]:
+            self.partners[target] = max(incomplete, key=lambda each: with_values[each])
         self._note("perfect", target, [each for each in chosen if self._separates(each, target)])
         return [(each,) for each in chosen] + [term for term in required if len(term) > 1]
 
@@ -149,6 +156,14 @@ class Plan:
 
     def _is_twin(self, target: int, other: int, correlation: float) -> bool:
         return correlation > COLLINEAR and self._coded.widths[[target, other]].max() == 1
+
+    def _is_unseen(self, predictor: int, target: int) -> bool:
+        coded = self._coded
+        if coded.reference[predictor] < 0 or coded.missing[predictor, coded.observed[target]].any():
+            return False
+        codes = coded.data[predictor].astype(int)
+        needed = codes[coded.missing[target] & coded.observed[predictor]]
+        return not np.isin(needed, codes[coded.observed[target]]).all()
 
     def _separates(self, predictor: int, target: int) -> bool:
         coded = self._coded

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from core.chained.design import Design, cross_products
+from core.chained.design import Design, independent_columns
 from core.chained.variables import Coded
 
 
@@ -36,13 +36,7 @@ def correlations(coded: Coded, target: int) -> tuple[np.ndarray, np.ndarray]:
 def redundant(coded: Coded, candidates: list[int], rows: np.ndarray, data: np.ndarray) -> list[int]:
     """The candidates that are constant on these rows, or follow exactly from earlier ones."""
     design = Design(coded, [(each,) for each in candidates], rows)
-    products = cross_products(design.matrix(data))
-    root, adds = np.zeros_like(products), np.zeros(design.width, bool)
-    for column in range(design.width):
-        rest = products[column:, column] - root[column:, :column] @ root[column, :column]
-        adds[column] = rest[0] > 1e-9 * products[column, column]
-        if adds[column]:
-            root[column:, column] = rest / np.sqrt(rest[0])
+    adds = independent_columns(design.matrix(data))
     pairs = zip(candidates, design.columns, strict=True)
     return [each for each, columns in pairs if not adds[columns].any()]
 

@@ -13,7 +13,7 @@ class ChainSettings(Settings):
     """How the chains run, whatever the variables are."""
 
     section: ClassVar[str] = "chains"
-    published: ClassVar[dict[str, Any]] = {"imputations": 30, "iterations": 20, "start": "random"}
+    published: ClassVar[dict[str, Any]] = {"imputations": 30, "start": "random"}
     labels: ClassVar[dict[str, str]] = {
         "all": "All columns",
         "quickpred": "Related columns (quickpred)",
@@ -33,7 +33,7 @@ class ChainSettings(Settings):
         "are incomplete, rounded up to a multiple of 5, and at least 10.",
     )
     iterations: int = Field(
-        10,
+        20,
         ge=1,
         le=200,
         title="Iterations",
@@ -75,3 +75,50 @@ class ChainSettings(Settings):
         description="Predictive mean matching copies a value from one of this many similar rows.",
     )
     seed: Seed = 1
+
+
+class MiceSettings(ChainSettings):
+    """The same for a table, whose columns get their models by type unless named here."""
+
+    section: ClassVar[str] = "mice"
+
+    exclude: tuple[str, ...] = Field(
+        (), title="Leave out", description="Columns that are neither imputed nor used to predict."
+    )
+    predictors: tuple[str, ...] = Field(
+        (),
+        title="Predictors chosen by hand",
+        description="If any are named, these alone predict. Name all that you will analyze.",
+    )
+    pmm: tuple[str, ...] = Field(
+        (),
+        title="Numbers, by matching",
+        description="Predictive mean matching copies the observed value of a similar row.",
+    )
+    norm: tuple[str, ...] = Field(
+        (),
+        title="Numbers, by linear regression",
+        description="Bayesian linear regression can give values outside the observed range.",
+    )
+    categorical: tuple[str, ...] = Field(
+        (),
+        title="Categories",
+        description="Logistic regression for two levels, and multinomial regression for more.",
+    )
+    ordered: tuple[str, ...] = Field(
+        (), title="Ordered categories", description="Ordered logistic regression."
+    )
+    levels: tuple[str, ...] = Field(
+        (),
+        title="Order of worded levels",
+        description="From lowest to highest, as in: sound, early, cavitated. It applies to every "
+        "column whose levels are all listed.",
+    )
+
+
+class Scenarios(Settings):
+    section: ClassVar[str] = "scenarios"
+
+    saved: dict[str, MiceSettings] = Field(
+        default={}, title="Scenarios", description="Imputation settings to compare, by name."
+    )

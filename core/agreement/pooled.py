@@ -1,0 +1,73 @@
+"""Statistics of the strata's cross tables, pooled over imputations, and the test between strata."""
+
+from typing import Any
+
+import numpy as np
+
+from core.agreement.statistics import KAPPAS, Statistic, landis_koch
+from core.stats.bounded import effective_trials, score_interval
+from core.stats.joint_test import joint_test
+from core.stats.pooling import pool
+
+Row = dict[str, Any]
+
+
+def pooled_rows(name: str, statistic: Statistic, counts: np.ndarray, interval: str) -> list[Row]:
+    """One row a stratum. `counts` is imputations by strata by ratings by ratings."""
+    sizes = counts.sum(axis=(2, 3))
+    pooled = pool(statistic.value, statistic.variance)
+    if interval == "score":
+        low, high = score_interval(pooled, statistic.trials.mean(axis=0), statistic.lowest)
+    else:
+        low, high = pooled.low.clip(statistic.lowest, 1), pooled.high.clip(statistic.lowest, 1)
+    is_flat = _has_constant_rater(counts)
+    rows = []
+    for at, estimate in enumerate(pooled.estimate):
+        note = ""
+        if undefined := np.isnan(statistic.value[:, at]).sum():
+            cause = statistic.undefined_when if sizes[:, at].all() else "no rated, eligible rows"
+            some = f" in {undefined} of {len(sizes)} imputations" if undefined < len(sizes) else ""
+            note = f"undefined{some}: {cause}"
+        elif name in KAPPAS and is_flat[at]:
+            note = "one rater never varies, which makes kappa 0"
+        rows.append(
+            {
+                "statistic": name,
+                "estimate": estimate,
+                "se": pooled.se[at],
+                "low": low[at],
+                "high": high[at],
+                "n": round(sizes[:, at].mean()),
+                "fmi": np.nan if undefined or len(sizes) == 1 else pooled.fmi[at],
+                "strength": landis_koch(estimate) if name in KAPPAS else "",
+                "note": note,
+            }
+        )
+    return rows
+
+
+def difference_test(kappa: Statistic, counts: np.ndarray) -> Row:
+    """Whether the strata share one kappa.
+
+    Kappa's variance shrinks toward 1, which would make a small stratum that agrees well by luck
+    look certain. The arcsine of kappa has no such tie between estimate and variance.
+    """
+    usable = ~np.isnan(kappa.value).any(axis=0) & ~_has_constant_rater(counts)
+    count = int(usable.sum())
+    if count < 2:
+        return {"strata": count, "note": "fewer than two strata have a kappa to compare"}
+    values = kappa.value[:, usable]
+    trials = effective_trials(
+        (1 + values) / 2, kappa.variance[:, usable] / 4, kappa.trials[:, usable]
+    )
+    contrasts = np.diff(np.eye(count), axis=0)
+    within = contrasts * np.mean(1 / trials, axis=0) @ contrasts.T
+    test = joint_test(np.arcsin(values) @ contrasts.T, within[None])
+    left = len(usable) - count
+    note = f"{left} of {len(usable)} strata left out: kappa is undefined or forced to 0"
+    return vars(test) | {"strata": count, "note": note if left else ""}
+
+
+def _has_constant_rater(counts: np.ndarray) -> np.ndarray:
+    levels_used = [(counts.sum(axis=axis) > 0).sum(axis=-1) for axis in (-1, -2)]
+    return (np.minimum(*levels_used) < 2).all(axis=0)

@@ -1,0 +1,61 @@
+"""The settings of an agreement analysis. Those of its imputation, and the seed, are MiceSettings."""
+
+from typing import Any, ClassVar, Literal
+
+from pydantic import Field
+
+from core.settings import Settings
+
+EVERYONE = "all"
+
+
+class AgreementSettings(Settings):
+    section: ClassVar[str] = "agreement"
+    published: ClassVar[dict[str, Any]] = {"interaction": False, "interval": "wald"}
+    labels: ClassVar[dict[str, str]] = {
+        "linear": "Linear",
+        "quadratic": "Quadratic",
+        "score": "Score (Wilson)",
+        "wald": "Estimate ± t × SE",
+    }
+
+    raters: tuple[str, ...] = Field(
+        (),
+        title="Raters",
+        description="Two columns for each pair. The second is the reference for sensitivity and "
+        "specificity. Left empty, pairs are guessed from the column names.",
+    )
+    eligible: tuple[str, ...] = Field(
+        (),
+        title="Eligibility",
+        description="A yes/no column that says which rows count: one for all pairs, or one for "
+        f'each pair, with "{EVERYONE}" where every row counts.',
+    )
+    by: tuple[str, ...] = Field(
+        (), title="Strata", description="Agreement is also measured within each of their levels."
+    )
+    positive: str | None = Field(
+        None,
+        title="Positive rating",
+        description="Of two ratings, the one that counts as positive. Left empty: yes or 1, or "
+        "else the higher or later one.",
+    )
+    weights: Literal["linear", "quadratic"] = Field(
+        "linear",
+        title="Weights for ordered ratings",
+        description="How weighted kappa's penalty grows with the steps between two ratings.",
+    )
+    interval: Literal["score", "wald"] = Field(
+        "score",
+        title="Intervals",
+        description="Score intervals hold up in small strata and near perfect agreement.",
+    )
+    impute: bool = Field(
+        True, title="Impute missing values", description="Fills missing ratings and strata."
+    )
+    interaction: bool = Field(
+        True,
+        title="Keep the raters' interaction",
+        description="Lets agreement differ between strata in the imputation model. Without it, "
+        "imputing pulls the strata's kappas together.",
+    )

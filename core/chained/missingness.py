@@ -1,0 +1,83 @@
+"""What is missing, before anything is imputed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from core.chained.columns import Column
+from core.chained.engine import suggested_imputations
+from core.chained.relations import usable_shares
+from core.chained.variables import MODEL_TITLES
+from core.results import Array, Record, Table
+
+MAP_BLOCKS = 400
+
+
+class Missingness(Record):
+    rows: int
+    incomplete_rows: int
+    """Rows with a gap in a column that can be imputed."""
+    counts: Table
+    """column, observed, missing, share_missing and model, for every column."""
+    incomplete: tuple[str, ...]
+    """The columns that can be imputed, most missing first. The arrays below follow them."""
+    blocks: Array
+    """The share missing, by column and run of consecutive rows."""
+    block_rows: Array
+    """The row number at which each run starts."""
+    patterns: Array
+    """Patterns by columns, True where missing; the commonest first."""
+    pattern_rows: Array
+    usable: Array
+    """Of the rows that lack one column (first axis), the share that have another."""
+
+    @property
+    def suggested_imputations(self) -> int:
+        return suggested_imputations(self.incomplete_rows / self.rows)
+
+    def usable_table(self) -> pd.DataFrame:
+        shares = np.where(np.eye(len(self.usable)), np.nan, self.usable)
+        table = pd.DataFrame(shares, columns=[f"has {name}" for name in self.incomplete])
+        table.insert(0, "rows that lack", self.incomplete)
+        return table
+
+
+def survey_missingness(columns: Sequence[Column], row_numbers: np.ndarray) -> Missingness:
+    rows = len(row_numbers)
+    gaps = np.array([each.missing.sum() for each in columns])
+    counts = pd.DataFrame(
+        {
+            "column": [each.name for each in columns],
+            "observed": rows - gaps,
+            "missing": gaps,
+            "share_missing": gaps / rows,
+            "model": [_treatment(each) for each in columns],
+        }
+    ).sort_values("missing", ascending=False, kind="stable")
+    incomplete = [columns[at] for at in counts.index if gaps[at] and columns[at].variable]
+    missing = np.array([each.missing for each in incomplete], bool).reshape(-1, rows)
+    starts = np.unique(np.linspace(0, rows, MAP_BLOCKS, endpoint=False).astype(int))
+    # Packed into bytes, whole rows sort as single values.
+    packed = np.packbits(np.vstack([missing, np.zeros(rows, bool)]), axis=0).T.copy()
+    _, first, sizes = np.unique(
+        packed.view(f"V{packed.shape[1]}"), return_index=True, return_counts=True
+    )
+    commonest = np.argsort(-sizes, kind="stable")
+    return Missingness(
+        rows=rows,
+        incomplete_rows=int(missing.any(axis=0).sum()),
+        counts=counts.reset_index(drop=True),
+        incomplete=tuple(each.name for each in incomplete),
+        blocks=np.add.reduceat(missing, starts, axis=1, dtype=int) / np.diff(starts, append=rows),
+        block_rows=row_numbers[starts],
+        patterns=missing.T[first[commonest]],
+        pattern_rows=sizes[commonest],
+        usable=usable_shares(missing),
+    )
+
+
+def _treatment(column: Column) -> str:
+    if column.variable is None:
+        return f"left out: {column.reason}"
+    return MODEL_TITLES[column.variable.model] if column.missing.any() else "complete"

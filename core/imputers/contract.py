@@ -69,6 +69,8 @@ class Imputer(ABC):
         return fitted
 
     training: Rows
+    held_out: np.ndarray | None = None
+    """Honest probabilities for the training rows, if fitting yields them as a by-product."""
 
     @abstractmethod
     def _learn(self) -> None: ...

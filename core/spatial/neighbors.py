@@ -23,14 +23,20 @@ class NeighborIndex:
         self._spare = int(np.unique(point_groups // len(points), return_counts=True)[1].max())
 
     def nearest(
-        self, queries: np.ndarray, count: int, without: np.ndarray | None = None
+        self,
+        queries: np.ndarray,
+        count: int,
+        without: np.ndarray | None = None,
+        within: float = np.inf,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Row numbers and distances, nearest first, padded with -1 and infinity.
 
         `without` gives each query a group whose rows it may not see.
         """
         reach = min(count + (0 if without is None else self._spare), self._tree.n)
-        distances, points = self._tree.query(queries, np.arange(1, reach + 1), p=self._norm)
+        distances, points = self._tree.query(
+            queries, np.arange(1, reach + 1), p=self._norm, distance_upper_bound=within
+        )
         hidden = np.full(len(queries), -1) if without is None else without.astype(np.int64)
         rows = np.full((len(queries), min(count, len(self._order))), -1)
         apart = np.full(rows.shape, np.inf)
@@ -53,6 +59,8 @@ def _expand(
         filled = 0
         for rank in range(points.shape[1]):
             point = points[query, rank]
+            if point == len(starts) - 1:
+                break
             for slot in range(starts[point], starts[point + 1]):
                 if filled == rows.shape[1]:
                     break

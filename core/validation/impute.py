@@ -10,7 +10,13 @@ from core.jobs.progress import Progress
 from core.results import Decision
 from core.spatial.neighbors import NeighborIndex
 from core.study.study import Study
-from core.validation.regions import FEWEST_MEASURED, predict_rows, prepared
+from core.validation.regions import (
+    FEWEST_MEASURED,
+    fit_regions,
+    predict_fitted,
+    predict_rows,
+    prepared,
+)
 from core.validation.results import Imputation, Status
 
 THIN_REGION = f"Its region has fewer than {FEWEST_MEASURED} measured rows."
@@ -21,9 +27,15 @@ CENSORED = "A non-detect whose limit spans levels; drawn among those levels only
 def impute(study: Study, settings: ImputeSettings, progress: Progress) -> Imputation:
     imputer, rows, decisions = prepared(study, settings)
     missing = rows[rows.level < 0]
-    predicted = predict_rows(imputer, rows.measured, missing, progress)
+    fitted = fit_regions(imputer, rows.measured, progress)
+    predicted = predict_fitted(imputer, fitted, missing, progress)
     whole = Prediction.assembled(len(study), imputer.level_count, [(missing.index, predicted)])
     probabilities, level, confidence = whole.probabilities, whole.level, whole.confidence
+
+    held_out = np.full(probabilities.shape, np.nan, np.float32)
+    for model in fitted.values():
+        if model.held_out is not None:
+            held_out[model.training.index] = model.held_out
 
     measured, censored = study.level >= 0, study.censored
     level[measured], confidence[measured] = study.level[measured], 1
@@ -58,6 +70,7 @@ def impute(study: Study, settings: ImputeSettings, progress: Progress) -> Imputa
         level=level.astype(np.int8),
         confidence=confidence,
         probabilities=probabilities,
+        held_out=held_out,
         note=codes.astype(np.int16),
         notes=tuple(notes),
         decisions=tuple(decisions),

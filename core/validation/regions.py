@@ -48,13 +48,24 @@ def usable_regions(imputer: Imputer, measured: Rows) -> Iterator[tuple[int, np.n
 
 
 def predict_rows(imputer: Imputer, measured: Rows, queries: Rows, progress: Progress) -> Prediction:
-    asked = _positions(imputer, queries)
-    regions = [each for each in usable_regions(imputer, measured) if each[0] in asked]
-    training = [measured[where] for _, where in regions]
+    return predict_fitted(imputer, fit_regions(imputer, measured, progress), queries, progress)
+
+
+def fit_regions(imputer: Imputer, measured: Rows, progress: Progress) -> dict[int, Imputer]:
+    regions = dict(usable_regions(imputer, measured))
+    training = [measured[where] for where in regions.values()]
     fitted = parallel_map(imputer.fit, training, progress, "Learning from the measured rows")
+    return dict(zip(regions, fitted, strict=True))
+
+
+def predict_fitted(
+    imputer: Imputer, fitted: dict[int, Imputer], queries: Rows, progress: Progress
+) -> Prediction:
+    asked = _positions(imputer, queries)
     tasks = [
         (model, where)
-        for model, (code, _) in zip(fitted, regions, strict=True)
+        for code, model in fitted.items()
+        if code in asked
         for where in np.array_split(asked[code], -(-len(asked[code]) // QUERIES_PER_TASK))
     ]
     parts = parallel_map(

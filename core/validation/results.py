@@ -31,6 +31,8 @@ class Imputation(Result):
     confidence: Array
     """1 if measured; NaN if not imputable."""
     probabilities: Array
+    held_out: Array
+    """Measured rows' probabilities without their own value, where fitting gave them; else NaN."""
     note: Array
     """An index into `notes`."""
     notes: tuple[str, ...]

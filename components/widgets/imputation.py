@@ -1,0 +1,21 @@
+"""The loaded study's imputation and validation, shared by every page that needs them."""
+
+from functools import partial
+
+from components.widgets.jobs import analysis
+from components.widgets.state import workspace
+from core.imputers.settings import ImputeSettings
+from core.study.study import Study
+from core.validation.impute import impute
+from core.validation.results import Imputation, Validation
+from core.validation.validate import validate
+
+USES = ("study", ImputeSettings.section)
+
+
+def current_imputation(study: Study) -> Imputation | None:
+    return analysis("imputation", USES, partial(impute, study, workspace().get(ImputeSettings)))
+
+
+def current_validation(study: Study) -> Validation | None:
+    return analysis("validation", USES, partial(validate, study, workspace().get(ImputeSettings)))

@@ -38,7 +38,7 @@ def pooled_rows(name: str, statistic: Statistic, counts: np.ndarray, interval: s
                 "low": low[at],
                 "high": high[at],
                 "n": round(sizes[:, at].mean()),
-                "fmi": np.nan if undefined or len(sizes) == 1 else pooled.fmi[at],
+                "fmi": np.nan if undefined or len(sizes) == 1 else round(pooled.fmi[at], 9),
                 "strength": landis_koch(estimate) if name in KAPPAS else "",
                 "note": note,
             }

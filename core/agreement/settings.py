@@ -1,4 +1,4 @@
-"""The settings of an agreement analysis. Those of its imputation, and the seed, are MiceSettings."""
+"""The settings of an agreement analysis. Its imputation and seed come from MiceSettings."""
 
 from typing import Any, ClassVar, Literal
 

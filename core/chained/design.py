@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 from numba import njit
-from scipy import sparse
 
+from core.chained.matrix import Matrix
 from core.chained.variables import Coded
 
 Term = tuple[int, ...]
@@ -39,76 +39,41 @@ class Design:
         self.is_fixed = not changing.any()
         self._changing = factors[changing], starts[:-1][changing]
         self._is_fixed_column = np.repeat([True, *~changing], [1, *widths])
-        count = len(rows)
-        ones = np.ones(count), np.zeros(count, np.int32), np.arange(count + 1, dtype=np.int32)
+        ends = np.arange(len(rows) + 1, dtype=np.uint64)
+        ones = Matrix(np.ones(len(rows)), np.zeros(len(rows), np.uint32), ends, self.width)
         fixed = self._extended(ones, coded.data, factors[~changing], starts[:-1][~changing])
-        self._fixed = tuple(part.copy() for part in fixed)
+        self._fixed = Matrix(fixed.values.copy(), fixed.columns.copy(), fixed.ends, self.width)
 
-    def matrix(self, data: np.ndarray) -> sparse.csr_array:
-        parts = self._fixed if self.is_fixed else self._extended(self._fixed, data, *self._changing)
-        return sparse.csr_array(parts, shape=(len(self.rows), self.width))
+    def matrix(self, data: np.ndarray) -> Matrix:
+        return self._fixed if self.is_fixed else self._extended(self._fixed, data, *self._changing)
 
     def aliased(self) -> np.ndarray:
         """The columns that these rows can never tell from others, whatever is imputed."""
-        fixed = sparse.csr_array(self._fixed, shape=(len(self.rows), self.width))
-        return self._is_fixed_column & ~independent_columns(fixed)
+        return self._is_fixed_column & ~self._fixed.independent_columns()
 
     def _extended(
-        self, base: tuple, data: np.ndarray, factors: np.ndarray, starts: np.ndarray
-    ) -> tuple:
-        room = len(base[0]) + len(self.rows) * len(factors)
-        values, columns, ends = np.empty(room), np.empty(room, np.int32), np.zeros_like(base[2])
-        coding = self._coded.reference, self._coded.widths
-        _append_terms(*base, data, self.rows, factors, starts, *coding, values, columns, ends)
-        return values[: ends[-1]], columns[: ends[-1]], ends
+        self, base: Matrix, data: np.ndarray, factors: np.ndarray, starts: np.ndarray
+    ) -> Matrix:
+        room = len(base.values) + len(self.rows) * len(factors)
+        values, columns, ends = np.empty(room), np.empty(room, np.uint32), np.zeros_like(base.ends)
+        terms = factors, starts, self._coded.reference, self._coded.widths
+        _append_terms(
+            (base.values, base.columns, base.ends), data, self.rows, terms, (values, columns, ends)
+        )
+        return Matrix(values[: ends[-1]], columns[: ends[-1]], ends, self.width)
 
 
 def term_width(coded: Coded, term: Term) -> int:
     return int(coded.widths[list(term)].prod())
 
 
-def weighted_products(matrix: sparse.csr_array, weights: np.ndarray, first: int = 0) -> np.ndarray:
-    """X′WX for each column of weights, along the last axis. Weights start at row `first`."""
-    width = matrix.shape[1]
-    half = np.zeros((width, width, weights.shape[1]))
-    ends = matrix.indptr[first : first + len(weights) + 1]
-    _add_products(matrix.data, matrix.indices, ends, np.ascontiguousarray(weights), half)
-    whole = half + half.transpose(1, 0, 2)
-    whole[np.arange(width), np.arange(width)] /= 2
-    return whole
-
-
-def cross_products(matrix: sparse.csr_array) -> np.ndarray:
-    return weighted_products(matrix, np.ones((matrix.shape[0], 1)))[:, :, 0]
-
-
-def independent_columns(matrix: sparse.csr_array) -> np.ndarray:
-    """Which columns add something to those before them."""
-    products = cross_products(matrix)
-    root, adds = np.zeros_like(products), np.zeros(len(products), bool)
-    for column in range(len(products)):
-        rest = products[column:, column] - root[column:, :column] @ root[column, :column]
-        adds[column] = rest[0] > 1e-9 * products[column, column]
-        if adds[column]:
-            root[column:, column] = rest / np.sqrt(rest[0])
-    return adds
-
-
 @njit(cache=True, nogil=True)
 def _append_terms(
-    base_values: np.ndarray,
-    base_columns: np.ndarray,
-    base_ends: np.ndarray,
-    data: np.ndarray,
-    rows: np.ndarray,
-    factors: np.ndarray,
-    starts: np.ndarray,
-    reference: np.ndarray,
-    widths: np.ndarray,
-    values: np.ndarray,
-    columns: np.ndarray,
-    ends: np.ndarray,
+    base: tuple, data: np.ndarray, rows: np.ndarray, terms: tuple, out: tuple
 ) -> None:
+    base_values, base_columns, base_ends = base
+    factors, starts, reference, widths = terms
+    values, columns, ends = out
     at = 0
     for row in range(len(rows)):
         for entry in range(base_ends[row], base_ends[row + 1]):
@@ -129,24 +94,3 @@ def _append_terms(
             values[at], columns[at] = value, starts[term] + column
             at += value != 0
         ends[row + 1] = at
-
-
-@njit(cache=True, nogil=True)
-def _add_products(
-    values: np.ndarray, columns: np.ndarray, ends: np.ndarray, weights: np.ndarray, half: np.ndarray
-) -> None:
-    blocks = weights.shape[1]
-    for row in range(len(weights)):
-        # Unsigned indices spare the check for negative ones.
-        begin, end = np.uint64(ends[row]), np.uint64(ends[row + 1])
-        for first in range(begin, end):
-            left = np.uint64(columns[first])
-            if blocks == 1:
-                weight = values[first] * weights[row, 0]
-                for second in range(first, end):
-                    half[left, np.uint64(columns[second]), 0] += weight * values[second]
-                continue
-            for second in range(first, end):
-                product, right = values[first] * values[second], np.uint64(columns[second])
-                for block in range(blocks):
-                    half[left, right, block] += product * weights[row, block]

@@ -11,13 +11,14 @@ from core.chained.plan import Plan
 from core.chained.settings import ChainSettings
 from core.chained.variables import Coded, Variable
 from core.errors import InputError
-from core.jobs.parallel import parallel_map
+from core.jobs.parallel import parallel_results
 from core.jobs.progress import Progress
 from core.results import Decision
 
 MAX_VARIABLES = 300
 MAX_CELLS = 20_000_000
 MAX_IMPUTED_CELLS = 50_000_000
+THREADS_FROM_ROWS = 3_000
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,13 @@ def impute_chained(
     # Every chain's solver starts from the fits of one short run, and is then a step or two away.
     fits = chain.run(pilot, {}, 1, progress)[2]
     task = partial(chain.imputation, fits=fits, progress=progress)
-    chains = parallel_map(task, seeds, progress, "Imputing")
+    progress.start("Imputing", count)
+    chains = []
+    # On few rows the work is mostly Python's own, and threads would only wait for each other.
+    for batch in [seeds] if len(coded.order) >= THREADS_FROM_ROWS else [[each] for each in seeds]:
+        for finished in parallel_results(task, batch, progress):
+            chains.append(finished)
+            progress.advance()
 
     draws, traces = {}, {}
     for place, target in enumerate(plan.terms):

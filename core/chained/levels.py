@@ -1,9 +1,10 @@
 """Models for a categorical variable: multinomial, of which logistic is a case, and ordered."""
 
 import numpy as np
-from scipy import sparse, special
+from scipy import special
 
-from core.chained.design import HELD_AT_ZERO, weighted_products
+from core.chained.design import HELD_AT_ZERO
+from core.chained.matrix import Matrix
 from core.chained.newton import Mode
 
 WEIGHTS_AT_ONCE = 4_000_000
@@ -13,8 +14,8 @@ MAX_INTERCEPT_STEPS = 20
 class Multinomial:
     """Parameters are the log-odds of each level against level 0, level by level."""
 
-    def __init__(self, matrix: sparse.csr_array, codes: np.ndarray, precision: np.ndarray) -> None:
-        self._matrix, self._transposed = matrix, matrix.T
+    def __init__(self, matrix: Matrix, codes: np.ndarray, precision: np.ndarray) -> None:
+        self._matrix = matrix
         self._counts = np.bincount(codes)
         self._own = codes * len(codes) + np.arange(len(codes))
         self._precision, levels = precision, len(self._counts)
@@ -26,10 +27,10 @@ class Multinomial:
         slopes[:, 0] = np.log(self._counts[1:] / self._counts[0])
         return slopes.ravel()
 
-    def chances(self, matrix: sparse.csr_array, parameters: np.ndarray) -> np.ndarray:
+    def chances(self, matrix: Matrix, parameters: np.ndarray) -> np.ndarray:
         """Levels by rows."""
-        odds = np.zeros((len(self._counts), matrix.shape[0]))
-        odds[1:] = (matrix @ parameters.reshape(len(odds) - 1, -1).T).T
+        odds = np.zeros((len(self._counts), len(matrix)))
+        odds[1:] = matrix.times(parameters.reshape(len(odds) - 1, -1))
         odds -= odds.max(axis=0)
         np.exp(odds, out=odds)
         odds /= odds.sum(axis=0)
@@ -41,7 +42,7 @@ class Multinomial:
         residuals.ravel()[self._own] += 1
         pull = (self._contrasts @ parameters.reshape(len(residuals) - 1, -1)) * self._precision
         fit = np.log(self._chances.ravel()[self._own] + 1e-300).sum()
-        gradient = (self._transposed @ residuals[1:].T).T - pull
+        gradient = self._matrix.totals(residuals[1:]) - pull
         return fit - 0.5 * pull.ravel() @ parameters, gradient.ravel()
 
     def information(self) -> np.ndarray:
@@ -52,15 +53,15 @@ class Multinomial:
         for row in range(0, self._chances.shape[1], stride):
             chances = self._chances[1:, row : row + stride]
             weights = chances[first] * ((first == second)[:, None] - chances[second])
-            blocks += weighted_products(self._matrix, weights.T, row)
+            blocks += self._matrix.weighted_products(weights.T, row)
         blocks[np.diag_indices(width)] += np.outer(self._precision, self._contrasts[first, second])
         whole = np.empty((free, width, free, width))
         whole[first, :, second] = whole[second, :, first] = blocks.transpose(2, 0, 1)
         return whole.reshape(free * width, -1)
 
-    def draw(self, mode: Mode, matrix: sparse.csr_array, rng: np.random.Generator) -> np.ndarray:
+    def draw(self, mode: Mode, matrix: Matrix, rng: np.random.Generator) -> np.ndarray:
         chances = self.chances(matrix, self._drawn_parameters(mode, rng))
-        return (chances.cumsum(axis=0)[:-1] < rng.random(matrix.shape[0])).sum(axis=0)
+        return (chances.cumsum(axis=0)[:-1] < rng.random(len(matrix))).sum(axis=0)
 
     def _drawn_parameters(self, mode: Mode, rng: np.random.Generator) -> np.ndarray:
         """A normal draw, with intercepts that give each level the total that the draw implies.
@@ -93,8 +94,8 @@ class Ordered:
     The design's intercept is held at 0, since the cuts take its place.
     """
 
-    def __init__(self, matrix: sparse.csr_array, codes: np.ndarray, precision: np.ndarray) -> None:
-        self._matrix, self._transposed, self._codes = matrix, matrix.T, codes
+    def __init__(self, matrix: Matrix, codes: np.ndarray, precision: np.ndarray) -> None:
+        self._matrix, self._codes = matrix, codes
         self._width, self._cuts = len(precision), int(codes.max())
         self._precision = np.concatenate(
             [[HELD_AT_ZERO], precision[1:], np.full(self._cuts, precision[0])]
@@ -109,7 +110,7 @@ class Ordered:
         gaps = np.diff(edges)
         if (gaps <= 0).any():
             return -np.inf, parameters
-        linear = self._matrix @ parameters[: self._width]
+        linear = self._matrix.times(parameters[: self._width])
         # A level's chance is under × over × (1 − exp(−gap)), which keeps the tails exact.
         self._under = special.expit(edges[self._codes + 1] - linear)
         self._over = special.expit(linear - edges[self._codes])
@@ -119,7 +120,7 @@ class Ordered:
         self._gap_information = widen / room
         upper = np.bincount(self._codes, 1 - self._under) + widen
         lower = np.bincount(self._codes, 1 - self._over) + widen
-        slopes = self._transposed @ (self._under - self._over)
+        slopes = self._matrix.totals(self._under - self._over)
         pull = self._precision * parameters
         gradient = np.concatenate([slopes, upper[:-1] - lower[1:]]) - pull
         return fit - 0.5 * pull @ parameters, gradient
@@ -129,13 +130,13 @@ class Ordered:
         by_edge = np.zeros((len(rows), self._cuts + 2))
         by_edge[rows, self._codes + 1] = self._under * (1 - self._under)
         by_edge[rows, self._codes] = self._over * (1 - self._over)
-        slopes = weighted_products(self._matrix, by_edge.sum(axis=1, keepdims=True))[:, :, 0]
-        mixed = -(self._transposed @ by_edge[:, 1:-1])
+        slopes = self._matrix.weighted_products(by_edge.sum(axis=1, keepdims=True))[:, :, 0]
+        mixed = -self._matrix.totals(by_edge[:, 1:-1].T).T
         gaps = np.diff(np.eye(self._cuts + 2), axis=0)[:, 1:-1]
         cuts = np.diag(-mixed[0]) + gaps.T * self._gap_information @ gaps
         return np.block([[slopes, mixed], [mixed.T, cuts]]) + np.diag(self._precision)
 
-    def draw(self, mode: Mode, matrix: sparse.csr_array, rng: np.random.Generator) -> np.ndarray:
+    def draw(self, mode: Mode, matrix: Matrix, rng: np.random.Generator) -> np.ndarray:
         parameters = mode.parameters + mode.noise(rng)
-        latent = matrix @ parameters[: self._width] + rng.logistic(size=matrix.shape[0])
+        latent = matrix.times(parameters[: self._width]) + rng.logistic(size=len(matrix))
         return np.searchsorted(np.sort(parameters[self._width :]), latent)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from scipy import linalg
+from scipy.linalg import lapack
 
 MAX_STEPS = 100
 # The squared distance left to the mode, in posterior standard deviations, before the last step.
@@ -30,11 +30,11 @@ class Mode:
     def noise(self, rng: np.random.Generator) -> np.ndarray:
         """A normal draw whose covariance is the inverse of the information."""
         normal = rng.standard_normal(len(self.parameters))
-        return linalg.solve_triangular(self.root, normal, trans=1, lower=True, check_finite=False)
+        return lapack.dtrtrs(self.root.T, normal)[0]
 
 
 def solve(root: np.ndarray, vector: np.ndarray) -> np.ndarray:
-    return linalg.cho_solve((root, True), vector, check_finite=False)
+    return lapack.dpotrs(root.T, vector)[0]
 
 
 def find_mode(

@@ -25,8 +25,8 @@ NOTES = {
     "predictors on its observed rows: {names}.",
     "crowded": "The model for {target} has no room for every predictor, given its observed rows "
     "and levels. The least related were left out: {names}.",
-    "unseen": "Some levels of {names} occur only where {target} is missing. Their own effect "
-    "cannot be learned, so they are treated like an observed level.",
+    "unseen": "Some levels of {names} occur only in the rows to impute for {target}. Their own "
+    "effect cannot be learned, so they are treated like another level.",
     "twin": "{target} is collinear with {names}, so its imputed values follow from theirs.",
     "perfect": "Some levels of {target} are perfectly predicted by {names}. A weak prior keeps "
     "the model finite, and such combinations stay rare.",

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
-from core.chained.design import cross_products
+from core.chained.matrix import Matrix
 from core.chained.newton import Mode, solve
 
 
@@ -16,18 +15,16 @@ class LinearFit:
     squared_error: float
     df: int
 
-    def draw_means(
-        self, matrix: sparse.csr_array, rng: np.random.Generator
-    ) -> tuple[np.ndarray, float]:
+    def draw_means(self, matrix: Matrix, rng: np.random.Generator) -> tuple[np.ndarray, float]:
         """Means for these rows and the residual SD, from one draw (Rubin 1987, p. 167)."""
         sd = np.sqrt(self.squared_error / rng.chisquare(self.df))
-        return matrix @ (self.mode.parameters + sd * self.mode.noise(rng)), sd
+        return matrix.times(self.mode.parameters + sd * self.mode.noise(rng)), sd
 
 
-def fit_linear(matrix: sparse.csr_array, values: np.ndarray, precision: np.ndarray) -> LinearFit:
-    root = np.linalg.cholesky(cross_products(matrix) + np.diag(precision))
-    slopes = solve(root, matrix.T @ values)
-    fitted = matrix @ slopes
+def fit_linear(matrix: Matrix, values: np.ndarray, precision: np.ndarray) -> LinearFit:
+    root = np.linalg.cholesky(matrix.cross_products() + np.diag(precision))
+    slopes = solve(root, matrix.totals(values))
+    fitted = matrix.times(slopes)
     df = max(len(values) - len(slopes), 1)
     return LinearFit(Mode(slopes, root), fitted, float(np.sum((values - fitted) ** 2)), df)
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from core.chained.design import Design, independent_columns
+from core.chained.design import Design
 from core.chained.variables import Coded
 
 
@@ -36,7 +36,7 @@ def correlations(coded: Coded, target: int) -> tuple[np.ndarray, np.ndarray]:
 def redundant(coded: Coded, candidates: list[int], rows: np.ndarray, data: np.ndarray) -> list[int]:
     """The candidates that are constant on these rows, or follow exactly from earlier ones."""
     design = Design(coded, [(each,) for each in candidates], rows)
-    adds = independent_columns(design.matrix(data))
+    adds = design.matrix(data).independent_columns()
     pairs = zip(candidates, design.columns, strict=True)
     return [each for each, columns in pairs if not adds[columns].any()]
 

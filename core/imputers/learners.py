@@ -4,25 +4,24 @@ from collections.abc import Callable
 
 import numpy as np
 import xgboost
-from sklearn.linear_model import LogisticRegression
+from scipy import optimize
 
+from core.imputers.surroundings import Inputs
 from core.stats.calibration import calibrate, softmax
 from core.stats.folds import grouped_folds
 
 INNER_FOLDS = 3
-FLOOR = 1e-3
 
-Learner = Callable[[np.ndarray], np.ndarray]
-"""Standardized inputs to level probabilities."""
+Learner = Callable[[Inputs], np.ndarray]
 
 
-def _boosted(inputs: np.ndarray, shares: np.ndarray, score: np.ndarray, seed: int) -> Learner:
+def _boosted(inputs: Inputs, shares: np.ndarray, score: np.ndarray, seed: int) -> Learner:
     """Finds interactions, such as how far to trust a neighbor at each distance."""
     rows, levels = np.nonzero(shares)
     parameters = {
         "objective": "multi:softprob",
         "num_class": shares.shape[1],
-        "max_depth": 3 if len(inputs) < 5000 else 4,
+        "max_depth": 3 if len(shares) < 5000 else 4,
         "eta": 0.12,
         "subsample": 0.7,
         "colsample_bytree": 0.5,
@@ -33,24 +32,61 @@ def _boosted(inputs: np.ndarray, shares: np.ndarray, score: np.ndarray, seed: in
         "nthread": 1,
         "seed": seed,
     }
-    table = xgboost.DMatrix(inputs[rows], levels, weight=shares[rows, levels], nthread=1)
+    table = xgboost.DMatrix(inputs.summary[rows], levels, weight=shares[rows, levels], nthread=1)
     model = xgboost.train(parameters, table, 50)
-    return lambda queries: model.inplace_predict(queries)
+    return lambda queries: model.inplace_predict(queries.summary)
 
 
-def _logistic(inputs: np.ndarray, shares: np.ndarray, score: np.ndarray, seed: int) -> Learner:
-    """Weighs all the inputs smoothly, level by level."""
-    # Half a typical row for each level, so that a level absent here still has a probability.
-    inputs = np.vstack([inputs, np.zeros_like(inputs[:1])])
-    shares = np.vstack([shares, np.full(shares.shape[1], 0.5)])
-    rows, levels = np.nonzero(shares)
-    model = LogisticRegression(C=0.02, tol=1e-3, max_iter=500)
-    return model.fit(inputs[rows], levels, shares[rows, levels]).predict_proba
+def _vote(inputs: Inputs, shares: np.ndarray, score: np.ndarray, seed: int) -> Learner:
+    """Learns which neighbor a home is likely to share its water with, and what that implies.
+
+    The probabilities are a mixture over the neighbors, with the source's own shares as one more.
+    Sources other than the commonest, such as wells, depart from it by parameters of their own.
+    """
+    signs = inputs.standing.shape[-1]
+    # The starting belief: near neighbors count most, unless a boundary lies between.
+    belief = np.zeros((2, signs + inputs.ballots.shape[-1]))
+    belief[0, [0, 1, 2, 3, signs, signs + 1]] = 1.5, -1.5, -1.0, -0.5, 0.5, 0.3
+
+    def mixture(parameters: np.ndarray, rows: Inputs) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        own = (parameters[0] + ~rows.usual_source[:, None] * parameters[1]).astype(np.float32)
+        weights = (
+            np.exp(np.minimum(rows.standing @ own[:, :signs, None], 30))[..., 0] * rows.present
+        )
+        total = 1 + weights.sum(axis=1, keepdims=True)
+        votes = np.exp(np.clip(rows.ballots @ own[:, signs:, None], -30, 30))[..., 0]
+        votes /= votes.sum(axis=0)
+        weights /= total
+        return weights, votes, np.einsum("lnk,nk->nl", votes, weights) + rows.typical / total
+
+    def misfit(departure: np.ndarray) -> tuple[float, np.ndarray]:
+        weights, votes, fitted = mixture(belief + departure.reshape(2, -1), inputs)
+        credit = weights * votes * (shares / (fitted + 1e-9)).T[:, :, None].astype(np.float32)
+        earned = credit.sum(axis=0)
+        to_standing = ((earned - weights)[:, None] @ inputs.standing)[:, 0]
+        to_ballots = ((credit - earned * votes)[:, :, None] @ inputs.ballots).sum(axis=0)[:, 0]
+        slopes = np.hstack([to_standing, to_ballots])
+        gradient = np.concatenate([slopes.sum(axis=0), slopes[~inputs.usual_source].sum(axis=0)])
+        return departure @ departure / 2 - (
+            shares * np.log(fitted + 1e-9)
+        ).sum(), departure - gradient
+
+    found = optimize.minimize(
+        misfit, np.zeros(belief.size), jac=True, method="L-BFGS-B", options={"maxiter": 30}
+    )
+    return lambda queries: mixture(belief + found.x.reshape(2, -1), queries)[2]
 
 
-def _ordinal(inputs: np.ndarray, shares: np.ndarray, score: np.ndarray, seed: int) -> Learner:
+def _ordinal(inputs: Inputs, shares: np.ndarray, score: np.ndarray, seed: int) -> Learner:
     """Predicts the concentration itself, which small studies of smooth groundwater need."""
-    left, strengths, right = np.linalg.svd(inputs.astype(float), full_matrices=False)
+    mean = inputs.summary.mean(axis=0, dtype=float)
+    scale = np.maximum(inputs.summary.std(axis=0, dtype=float), 1e-3)
+
+    def standardized(rows: Inputs) -> np.ndarray:
+        # Clipped, so that a row far outside the study cannot be extrapolated to certainty.
+        return np.clip((rows.summary - mean) / scale, -5, 5)
+
+    left, strengths, right = np.linalg.svd(standardized(inputs), full_matrices=False)
     centered = (score - score.mean()) / max(score.std(), 1e-9)
     projected = left.T @ centered
     # Ridge regression's leave-one-out residuals have a closed form, and choose its penalty.
@@ -67,46 +103,40 @@ def _ordinal(inputs: np.ndarray, shares: np.ndarray, score: np.ndarray, seed: in
         )
 
     link = calibrate(evidence(centered - residuals[:, best]), shares, 0.0, 0.1).coefficients
-    return lambda queries: softmax(evidence(queries @ slopes) @ link)
+    return lambda queries: softmax(evidence(standardized(queries) @ slopes) @ link)
 
 
-LEARNERS = (_boosted, _logistic, _ordinal)
+LEARNERS = (_vote, _boosted, _ordinal)
 
 
 class Blend:
-    """A weighted product of the learners, with weights from rows that they had not seen."""
+    """The learners' average, weighted and calibrated on rows that they had not seen."""
 
     def __init__(
-        self,
-        inputs: np.ndarray,
-        shares: np.ndarray,
-        score: np.ndarray,
-        places: np.ndarray,
-        seed: int,
+        self, inputs: Inputs, shares: np.ndarray, score: np.ndarray, places: np.ndarray, seed: int
     ) -> None:
-        self._mean = inputs.mean(axis=0, dtype=float)
-        self._scale = np.maximum(inputs.std(axis=0, dtype=float), 1e-3)
-        inputs = self._standardized(inputs)
-
         def learn(rows: np.ndarray | slice) -> list[Learner]:
-            return [each(inputs[rows], shares[rows], score[rows], seed) for each in LEARNERS]
+            seen = inputs[rows]
+            return [each(seen, shares[rows], score[rows], seed) for each in LEARNERS]
 
         folds = grouped_folds(places, INNER_FOLDS, np.random.default_rng(seed))
         unseen = np.empty((*shares.shape, len(LEARNERS)))
         for fold in range(INNER_FOLDS):
-            unseen[folds == fold] = self._opinions(learn(folds != fold), inputs[folds == fold])
-        equal = np.full(len(LEARNERS), 1 / len(LEARNERS))
-        self._weights = equal + calibrate(unseen, shares, unseen @ equal, 10.0).coefficients
-        self.held_out = softmax(unseen @ self._weights)
+            unseen[folds == fold] = _opinions(learn(folds != fold), inputs[folds == fold])
+
+        # Mixture weights by EM, from a prior worth a few rows for each learner.
+        self.weights = np.full(len(LEARNERS), 1 / len(LEARNERS))
+        for _ in range(100):
+            credit = np.tensordot(shares / (unseen @ self.weights), unseen) * self.weights + 3
+            self.weights = credit / credit.sum()
+        evidence = np.log(unseen @ self.weights)
+        self._sharpness = 1 + calibrate(evidence[..., None], shares, evidence, 30.0).coefficients
+        self.held_out = softmax(self._sharpness * evidence)
         self._learners = learn(slice(None))
 
-    def _standardized(self, inputs: np.ndarray) -> np.ndarray:
-        # Clipped, so that a row far outside the study cannot be extrapolated to certainty.
-        return np.clip((inputs - self._mean) / self._scale, -5, 5).astype(np.float32)
+    def __call__(self, inputs: Inputs) -> np.ndarray:
+        return softmax(self._sharpness * np.log(_opinions(self._learners, inputs) @ self.weights))
 
-    @staticmethod
-    def _opinions(learners: list[Learner], inputs: np.ndarray) -> np.ndarray:
-        return np.log(np.stack([each(inputs) for each in learners], axis=2).astype(float) + FLOOR)
 
-    def __call__(self, inputs: np.ndarray) -> np.ndarray:
-        return softmax(self._opinions(self._learners, self._standardized(inputs)) @ self._weights)
+def _opinions(learners: list[Learner], inputs: Inputs) -> np.ndarray:
+    return np.stack([each(inputs) for each in learners], axis=2, dtype=float) + 1e-6

@@ -25,7 +25,7 @@ class Stack(Imputer):
     def describe(self) -> str:
         named = "".join(f", {name}" for name in self.settings.predictors)
         return (
-            "a calibrated stack of boosted trees, logistic regression and ridge regression on "
+            "a calibrated stack of a learned neighbor vote, boosted trees and ridge regression on "
             f"location, water source{named}, and kriged and distance-weighted summaries of "
             f"nearby measurements"
         )
@@ -84,7 +84,7 @@ class Stack(Imputer):
             if self._blend:
                 parts.append(self._blend(inputs))
             else:
-                shares = np.maximum(inputs[:, : self.level_count].astype(float), 0) + 0.05
+                shares = np.maximum(inputs.summary[:, : self.level_count].astype(float), 0) + 0.05
                 parts.append(shares / shares.sum(axis=1, keepdims=True))
         return np.vstack(parts)
 

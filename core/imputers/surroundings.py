@@ -4,14 +4,16 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numba import njit
 from scipy import special
 
+from core.imputers.geometry import kriging_weights, water_systems
 from core.imputers.rows import Rows
 from core.spatial.neighbors import NeighborIndex
 
 NEIGHBORS = 16
 FEW_CATEGORIES = 8
+KRIGING_RANGES = np.array([10.0, 2.0, 30.0])
+KRIGING_NUGGETS = np.array([0.1, 0.15, 0.3])
 # Scopes share one tree by lying this far apart on a fourth axis.
 SCOPE_GAP = 1e9
 
@@ -36,6 +38,30 @@ class Sites:
         return cls(measured[first], shares, np.bincount(site, score) / samples, samples)
 
 
+@dataclass(frozen=True)
+class Inputs:
+    summary: np.ndarray
+    """Rows by averages and distances. The first columns are smoothed level shares."""
+    standing: np.ndarray
+    """Rows by neighbors by signs of how much that neighbor should count."""
+    present: np.ndarray
+    ballots: np.ndarray
+    """Levels by rows by neighbors by signs that the neighbor's water is of that level."""
+    typical: np.ndarray
+    """The level shares of each row's water source."""
+    usual_source: np.ndarray
+
+    def __getitem__(self, rows: np.ndarray | slice) -> "Inputs":
+        return Inputs(
+            self.summary[rows],
+            self.standing[rows],
+            self.present[rows],
+            self.ballots[:, rows],
+            self.typical[rows],
+            self.usual_source[rows],
+        )
+
+
 def site_keys(rows: Rows) -> np.ndarray:
     return rows.location * 2**24 + rows.source
 
@@ -58,6 +84,7 @@ class Surroundings:
         totals = np.zeros((rows.source.max() + 2, values.shape[1]))
         np.add.at(totals, rows.source, values)
         counts = np.bincount(rows.source, minlength=len(totals))[:, None]
+        self._usual_source = counts.argmax()
         self._by_source = (totals + 5 * values.mean(axis=0)) / (counts + 5)
 
         # Where there is one source or one region, some scopes are the same.
@@ -91,8 +118,8 @@ class Surroundings:
     def searching(self, sites: Sites) -> list[NeighborIndex]:
         return [NeighborIndex(points, sites.rows.location) for points in self._points(sites.rows)]
 
-    def describe(self, rows: Rows, sites: Sites, indexes: list[NeighborIndex]) -> np.ndarray:
-        """One line of inputs a row, never from its own location. The first are level shares."""
+    def describe(self, rows: Rows, sites: Sites, indexes: list[NeighborIndex]) -> Inputs:
+        """Nothing comes from a row's own location."""
         typical = self._typical(rows)
         values = np.column_stack([sites.shares, sites.score])
         residuals = values - self._typical(sites.rows)
@@ -101,147 +128,97 @@ class Surroundings:
         for scope, index, points in zip(self._used, indexes, self._points(rows), strict=True):
             near, apart = index.nearest(points, NEIGHBORS, rows.location, SCOPE_GAP / 2)
             apart = np.minimum(apart / self._spacing, 1e4)
-            ranges, nuggets = (np.array(each) for each in ([10.0], [0.1]))
-            if scope == 0:
-                ranges, nuggets = np.array([2.0, 10.0, 30.0]), np.array([0.15, 0.1, 0.3])
-            present = near >= 0
-            weights = [np.exp(-apart / width) * present for width in (3, 0.7, 12)]
+            weights = [np.exp(-apart / width) * (near >= 0) for width in (3, 0.7, 12)]
             weights = [each / (each.sum(axis=1, keepdims=True) + 0.3) for each in weights]
-            weights += list(_kriging_weights(position, near, apart, ranges, nuggets))
-            around = np.stack(weights, axis=1) @ residuals[near]
-            columns += [
-                (around + typical[:, None]).reshape(len(rows), -1),
-                np.log(apart[:, :1] + 0.1),
-            ]
+            scales = len(KRIGING_RANGES) if scope == 0 else 1
+            kriged = kriging_weights(
+                position, near, apart, KRIGING_RANGES[:scales], KRIGING_NUGGETS
+            )
+            around = np.stack([*weights, *kriged], axis=1) @ residuals[near] + typical[:, None]
+            columns += [around.reshape(len(rows), -1), np.log(apart[:, :1] + 0.1)]
             if scope == 0:
-                columns += self._boundaries(near, apart, values, position, typical)
-        return np.hstack([*columns, typical, rows.xy, *self._named(rows)], dtype=np.float32)
+                columns += self._nearest(near, apart, values[near], typical)
+            if scope <= 1:
+                voters = near, apart, kriged[0]
+        summary = np.hstack([*columns, typical, rows.xy, *self._named(rows)], dtype=np.float32)
+        standing, ballots = self._votes(rows, sites, position, *voters)
+        usual = rows.source == self._usual_source
+        return Inputs(summary, standing, voters[0] >= 0, ballots, typical[:, :-1], usual)
 
-    def _boundaries(
-        self,
-        near: np.ndarray,
-        apart: np.ndarray,
-        values: np.ndarray,
-        position: np.ndarray,
-        typical: np.ndarray,
+    def _nearest(
+        self, near: np.ndarray, apart: np.ndarray, around: np.ndarray, typical: np.ndarray
     ) -> list[np.ndarray]:
-        """Inputs for sharp edges between water systems, which smooth averages blur."""
-        present, around = near >= 0, values[near]
-        score, closeness = around[:, :, -1], present * (apart[:, :1] + 0.1) / (apart + 0.1)
+        """Inputs from the very nearest sites, for the sharp edges that smooth averages blur."""
+        closeness = (near >= 0) * (apart[:, :1] + 0.1) / (apart + 0.1)
 
         def mean(weights: np.ndarray, of: np.ndarray, otherwise: np.ndarray) -> np.ndarray:
             total = (weights[:, None] @ of)[:, 0] + 1e-6 * otherwise
             return total / (weights.sum(axis=1, keepdims=True) + 1e-6)
 
-        # How much farther the nearest site of each level is than the nearest of all.
-        beyond = [
-            -np.log(np.maximum((closeness * (share > 0)).max(axis=1, keepdims=True), 0.05))
-            for share in around.T[:-1].swapaxes(1, 2)
-        ]
-        support, system = _systems(position, near, values[:, -1] / self._spread)
-        trusted = closeness**4 * (support + 0.05)
-        below = special.ndtr((self._cuts / self._spread - system[:, :, None]) / 0.1)
-        detected = closeness**2 * (1 - around[:, :, 0])
+        nearest_of_level = (closeness[:, :, None] * (around[:, :, :-1] > 0)).max(axis=1)
         return [
-            *beyond,
+            np.log(np.maximum(nearest_of_level, 0.05)),
             mean(closeness**6, around, typical),
             mean(closeness**2, around, typical),
-            mean(trusted, around, typical),
-            np.diff(mean(trusted, below, typical[:, :-2].cumsum(axis=1)), prepend=0, append=1),
-            mean(detected, score[:, :, None], self._cuts[-1:]),
-            support[:, :1],
+            mean(closeness**2 * (1 - around[:, :, 0]), around[:, :, -1:], self._cuts[-1:]),
             np.log(apart[:, [min(rank, near.shape[1] - 1) for rank in (2, 9)]] + 0.1),
         ]
 
-    def _named(self, rows: Rows) -> list[np.ndarray]:
-        """The user's own predictors: numbers as ranks, and categories where they are few."""
-        columns = []
-        for values, known in zip(rows.extra_numbers.T, self._known_numbers, strict=True):
-            rank = np.searchsorted(known, values) / max(len(known), 1)
-            columns.append(
-                np.column_stack([np.where(np.isnan(values), 0.5, rank), np.isnan(values)])
+    def _votes(
+        self,
+        rows: Rows,
+        sites: Sites,
+        position: np.ndarray,
+        near: np.ndarray,
+        apart: np.ndarray,
+        kriged: np.ndarray,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The standing and the ballot of each neighbor on the same source."""
+        support, system, unlike, alike = water_systems(
+            position, near, apart, sites.score / self._spread
+        )
+        theirs, shares = sites.rows, sites.shares.T[:, near]
+        standing = [
+            np.ones(near.shape),
+            np.log(apart + 0.3),
+            np.log1p(unlike),
+            np.log1p(alike),
+            np.log1p(apart / (apart[:, :1] + 0.05)),
+            np.broadcast_to(np.log1p(np.arange(near.shape[1])), near.shape),
+            support,
+            3 * kriged,
+            shares[0],
+            shares[0] * support,
+            theirs.region[near] == rows.region[:, None],
+            *(theirs.extra_codes[near] == rows.extra_codes[:, None]).transpose(2, 0, 1),
+            *np.abs(self._ranks(theirs)[near] - self._ranks(rows)[:, None]).transpose(2, 0, 1),
+        ]
+        to_cuts = self._cuts[:, None, None] / self._spread - system
+        sharp, broad = (
+            np.diff(special.expit(to_cuts / width), axis=0, prepend=0, append=1)
+            for width in (0.06, 0.24)
+        )
+        each_level = np.eye(len(shares))[1:, :, None, None] + np.zeros(near.shape)
+        ballots = [np.log(sharp + 0.03), np.log(broad + 0.01), sharp, shares, *each_level]
+        return (
+            np.stack(standing, axis=-1, dtype=np.float32),
+            np.stack(ballots, axis=-1, dtype=np.float32),
+        )
+
+    def _ranks(self, rows: Rows) -> np.ndarray:
+        """The user's numeric predictors from 0 to 1, with missing ones in the middle."""
+        ranks = np.full(rows.extra_numbers.shape, 0.5)
+        for at, known in enumerate(self._known_numbers):
+            given = np.isfinite(rows.extra_numbers[:, at])
+            ranks[given, at] = np.searchsorted(known, rows.extra_numbers[given, at]) / (
+                len(known) + 1
             )
-        for codes, known in zip(rows.extra_codes.T, self._known_codes, strict=True):
-            if len(known) <= FEW_CATEGORIES:
-                columns.append(codes[:, None] == known)
-        return columns
+        return ranks
 
-
-@njit(cache=True, nogil=True)
-def _between(position: np.ndarray, near: np.ndarray, distances: np.ndarray) -> int:
-    """Fills in the distances among one row's neighbors, and counts them."""
-    count = 0
-    while count < len(near) and near[count] >= 0:
-        for other in range(count + 1):
-            squares = 0.0
-            for axis in range(3):
-                squares += (position[near[count], axis] - position[near[other], axis]) ** 2
-            distances[count, other] = distances[other, count] = np.sqrt(squares)
-        count += 1
-    return count
-
-
-@njit(cache=True, nogil=True, error_model="numpy")
-def _kriging_weights(
-    position: np.ndarray,
-    near: np.ndarray,
-    apart: np.ndarray,
-    ranges: np.ndarray,
-    nuggets: np.ndarray,
-) -> np.ndarray:
-    """Simple kriging weights under exponential covariances, which discount screened neighbors."""
-    window = near.shape[1]
-    weights = np.zeros((len(ranges), len(near), window))
-    distances, system = np.empty((window, window)), np.empty((window, window))
-    for row in range(len(near)):
-        count = _between(position, near[row], distances)
-        for scale in range(len(ranges)):
-            solution = weights[scale, row]
-            # A Cholesky factor and both substitutions: a LAPACK call costs more than these sizes.
-            for i in range(count):
-                for j in range(i + 1):
-                    entry = (
-                        1 + nuggets[scale] if i == j else np.exp(-distances[i, j] / ranges[scale])
-                    )
-                    for k in range(j):
-                        entry -= system[i, k] * system[j, k]
-                    system[i, j] = 1 / np.sqrt(entry) if i == j else entry * system[j, j]
-                entry = np.exp(-apart[row, i] / ranges[scale])
-                for k in range(i):
-                    entry -= system[i, k] * solution[k]
-                solution[i] = entry * system[i, i]
-            for i in range(count - 1, -1, -1):
-                solution[i] *= system[i, i]
-                for k in range(i):
-                    solution[k] -= system[i, k] * solution[i]
-    return weights
-
-
-@njit(cache=True, nogil=True, error_model="numpy")
-def _systems(
-    position: np.ndarray, near: np.ndarray, score: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each neighbor, how far those close to it read the same, and the mean of those alike.
-
-    A lone reading, such as from a filtered tap, has little support. Homes on one system average
-    out each other's measurement error.
-    """
-    window = near.shape[1]
-    support, system = np.zeros(near.shape), np.zeros(near.shape)
-    distances = np.empty((window, window))
-    for row in range(len(near)):
-        count = _between(position, near[row], distances)
-        for i in range(count):
-            own = score[near[row, i]]
-            agreeing, everyone, total, weight = 0.0, 1e-9, own / 2, 0.5
-            for j in range(count):
-                if j != i:
-                    other = score[near[row, j]]
-                    alike = max(1 - 5 * (own - other) ** 2, 0.0) ** 3
-                    closeness = 1 / (distances[i, j] + 0.5) ** 2
-                    agreeing += closeness * alike
-                    everyone += closeness
-                    total += alike * other / (distances[i, j] + 3)
-                    weight += alike / (distances[i, j] + 3)
-            support[row, i], system[row, i] = agreeing / everyone, total / weight
-    return support, system
+    def _named(self, rows: Rows) -> list[np.ndarray]:
+        """The user's own predictors: numbers, and categories where they are few."""
+        return [self._ranks(rows), np.isnan(rows.extra_numbers)] + [
+            codes[:, None] == known
+            for codes, known in zip(rows.extra_codes.T, self._known_codes, strict=True)
+            if len(known) <= FEW_CATEGORIES
+        ]

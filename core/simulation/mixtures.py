@@ -1,0 +1,158 @@
+"""The mixture paper's simulation (its section 2.3): one replicate, and the run of many."""
+
+import time
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar, Literal, get_args
+
+import numpy as np
+from pydantic import Field
+
+from core.demo.mixtures import correlated_normals, outcome_from_scores
+from core.errors import InputError
+from core.jobs.progress import Progress
+from core.jobs.replicates import Estimates, run_replicates
+from core.mixtures.lognormal import standardize
+from core.mixtures.model import health_model, quantile_scores
+from core.mixtures.settings import METHOD_TITLES, Method, MixtureSettings
+from core.results import Result, Table
+from core.settings import Seed, Settings
+
+GROUP_SIZES = (5, 4, 5)
+SCENARIOS = {"weak": (1.0, 0.8, 1.25), "strong": (1.0, 0.67, 1.5)}
+UNCENSORED = "uncensored"
+# The paper does not give these. Seven standard deviations keep every concentration positive.
+MEAN, SD = 7.0, 1.0
+WARMUP, IMPUTATIONS = 150, 5
+
+
+class MixtureSimulationSettings(Settings):
+    section: ClassVar[str] = "mixture_simulation"
+    published: ClassVar[dict[str, Any]] = {
+        "replicates": 100,
+        "scenarios": ("weak", "strong"),
+        "nondetects": (10, 30, 50, 70),
+    }
+    labels: ClassVar[dict[str, str]] = METHOD_TITLES | {
+        "weak": "1, 0.80, 1.25",
+        "strong": "1, 0.67, 1.50",
+    }
+
+    replicates: int = Field(
+        20, ge=2, le=2000, title="Data sets", description="For each scenario. The paper has 100."
+    )
+    scenarios: tuple[Literal["weak", "strong"], ...] = Field(
+        ("strong",), title="True odds ratios", description="Those of the three groups."
+    )
+    nondetects: tuple[Literal[10, 30, 50, 70], ...] = Field(
+        (70,), title="Non-detects (%)", description="The lowest values of every chemical."
+    )
+    methods: tuple[Method, ...] = Field(
+        get_args(Method), title="Methods", description="Each is fitted to the same data sets."
+    )
+    subjects: int = Field(
+        500, ge=100, le=5000, title="Subjects", description="In each data set. The paper has 500."
+    )
+    iterations: int = Field(
+        750,
+        ge=100,
+        le=20_000,
+        title="Iterations",
+        description="Kept from each of two chains. MICE shares them among five completed tables.",
+    )
+    seed: Seed = 1
+
+
+class MixtureSimulation(Result):
+    settings: MixtureSimulationSettings
+    estimates: Table
+    """A row for each replicate, scenario, share of non-detects, method and group."""
+
+
+def run(
+    settings: MixtureSimulationSettings, progress: Progress, checkpoint: Path | None = None
+) -> MixtureSimulation:
+    if not (settings.scenarios and settings.nondetects and settings.methods):
+        raise InputError("Choose at least one scenario, one share of non-detects and one method.")
+    replicate = partial(_replicate, settings, progress.silent())
+    estimates = run_replicates(replicate, settings.replicates, settings.seed, progress, checkpoint)
+    return MixtureSimulation(settings=settings, estimates=estimates)
+
+
+def simulated_study(
+    odds_ratios: tuple[float, ...], subjects: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Concentrations and outcomes. Each group acts through its first chemical."""
+    while True:
+        concentrations = MEAN + SD * correlated_normals(GROUP_SIZES, subjects, rng)
+        scores = quantile_scores(concentrations[np.cumsum([0, *GROUP_SIZES[:-1]])], 4)
+        outcome = outcome_from_scores(scores, np.log(odds_ratios), rng)
+        if 0.4 <= outcome.mean() <= 0.6:
+            return concentrations, outcome
+
+
+def _replicate(
+    settings: MixtureSimulationSettings, progress: Progress, seed: np.random.SeedSequence
+) -> Estimates:
+    def stream(*key: int) -> np.random.Generator:
+        # Keyed, so that a cell's result does not depend on which other cells are run.
+        return np.random.default_rng([*seed.generate_state(4).tolist(), len(key), *key])
+
+    rows: Estimates = []
+    cells: list[tuple[int, Method]] = [(0, "prior")]
+    cells += [(percent, method) for percent in settings.nondetects for method in settings.methods]
+    for scenario in settings.scenarios:
+        number, truths = list(SCENARIOS).index(scenario), SCENARIOS[scenario]
+        study = simulated_study(truths, settings.subjects, stream(number))
+        for percent, method in cells:
+            rng = stream(number, percent, get_args(Method).index(method))
+            fitting = MixtureSettings(
+                method=method,
+                warmup=WARMUP,
+                imputations=IMPUTATIONS,
+                iterations=settings.iterations // (IMPUTATIONS if method == "mice" else 1),
+            )
+            cell = {"scenario": scenario, "nondetects": percent}
+            cell["method"] = method if percent else UNCENSORED
+            fitted = _fit(*study, percent, fitting, rng, progress)
+            rows += [cell | {"truth": each} | row for each, row in zip(truths, fitted, strict=True)]
+    return rows
+
+
+def _fit(
+    concentrations: np.ndarray,
+    outcome: np.ndarray,
+    percent: int,
+    settings: MixtureSettings,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> Estimates:
+    # Imported here so that the page opens without Numba.
+    from core.mixtures.posterior import Posterior, diagnose
+
+    started = time.thread_time()
+    limits = np.quantile(concentrations, percent / 100, axis=1, keepdims=True)
+    below = concentrations < limits
+    exposures = standardize(
+        np.where(below, np.nan, concentrations), np.where(below, limits, np.inf)
+    )
+    health = health_model(outcome, GROUP_SIZES)
+    posterior = Posterior(health, exposures, settings, rng, progress)
+    posterior.extend(settings.iterations)
+    dic, effective_parameters = posterior.fit_statistics()
+    shared = {"dic": dic, "pd": effective_parameters, "seconds": time.thread_time() - started}
+    effects = posterior.draws[..., health.effects]
+    weights = posterior.draws[..., health.weights].mean(axis=(0, 1, 2))
+    diagnostics, rows = diagnose(effects), []
+    for group, own in enumerate(np.split(weights, health.group_starts[1:-1])):
+        low, high = np.quantile(effects[..., group], [0.025, 0.975])
+        figures = {
+            "estimate": effects[..., group].mean(),
+            "low": low,
+            "high": high,
+            "sensitivity": own[0] >= 1 / len(own),
+            "specificity": np.mean(own[1:] < 1 / len(own)),
+            "ess": diagnostics.ess[group],
+        }
+        rows.append(shared | {name: float(value) for name, value in figures.items()})
+    return rows

@@ -6,20 +6,24 @@ import numpy as np
 import shapely
 
 from components.maps.scene import Backdrop, Bounds, Shapes
-from core.spatial.outlines import OutlineKind, bundled
-from core.spatial.plane import MERCATOR_RADIUS_M, Plane
+from core.spatial.outlines import bundled, projected
+from core.spatial.plane import Plane
 
-WORLD_WIDTH_M = 2 * np.pi * MERCATOR_RADIUS_M
 NARROWEST_VIEW_M = 2000
 WIDEST_WITH_COUNTIES_M = 2_500_000
 FOCUS_SHARE = 0.03
 
 
-def backdrop(plane: Plane, places: np.ndarray) -> Backdrop:
-    """Depends on nothing but these places, so aggregated ones give a view that is safe to share."""
+def backdrop(plane: Plane, places: np.ndarray, extent: np.ndarray | None = None) -> Backdrop:
+    """Frames the places, or an extent around them (west, south, east, north).
+
+    It depends on nothing else, so aggregated places give a view that is safe to share.
+    """
     if len(places) == 0:
         places = plane.project(np.array([[-170.0, -50.0], [170.0, 70.0]]))
     low, high = places.min(axis=0), places.max(axis=0)
+    if extent is not None:
+        low, high = extent.reshape(2, 2)
     if not plane.geographic:
         return Backdrop(plane, _padded(low, high))
     sample = shapely.points(places[:: len(places) // 500 + 1])
@@ -41,18 +45,6 @@ def land_in_view(view: Backdrop) -> shapely.Geometry:
         return frame
     land = shapely.union_all(shapely.make_valid(view.ground[1].shapes) & frame)
     return frame if land.is_empty else land
-
-
-@cache
-def projected(kind: OutlineKind, across_180: bool) -> np.ndarray:
-    """Bundled outlines on the plane, in their own order."""
-    shapes = shapely.transform(bundled(kind).shapes, Plane(True).project)
-    if not across_180:
-        return shapes
-    parts, owners = shapely.get_parts(shapes, return_index=True)
-    west = shapely.bounds(parts)[:, 2] < 0
-    parts[west] = shapely.transform(parts[west], lambda xy: xy + np.array([WORLD_WIDTH_M, 0]))
-    return shapely.multipolygons(parts, indices=owners)
 
 
 def _padded(low: np.ndarray, high: np.ndarray) -> Bounds:

@@ -90,9 +90,9 @@ def participants(
     places: np.ndarray,
     threshold: float,
     color: str,
-    shared_rows: np.ndarray | None = None,
+    shared: bool = False,
 ) -> Points:
-    """With `shared_rows`, only those of them that are kept, and nothing but their marks."""
+    """If `shared`, only the rows that are kept, and nothing but their marks."""
     status = imputation.status_at(threshold)
     measured = np.isin(status, [Status.MEASURED, Status.CENSORED])
     if color == "level":
@@ -116,8 +116,8 @@ def participants(
         2 + classes + len(shades) * measured,
     )
     height = imputation.kept(threshold) * (1 + measured)
-    if shared_rows is not None:
-        rows = shared_rows[height[shared_rows] > 0]
+    if shared:
+        rows = np.flatnonzero(study.placed & (height > 0))
         # Ordered by place, since the file's order could be matched to a list of participants.
         rows = rows[np.lexsort((places[rows, 1], height[rows]))]
         return Points(places[rows], marks, mark[rows])

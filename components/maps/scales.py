@@ -22,6 +22,9 @@ class Scale:
     def classes(self, values: np.ndarray) -> np.ndarray:
         return np.searchsorted(self.breaks, values, "right")
 
+    def text(self, value: float) -> str:
+        return f"{value:.0%}" if self.percent else f"{value:.2f}"
+
     def marks(self) -> list[Mark]:
         ends = [f"{100 * each:.0f}" if self.percent else f"{each:.2f}" for each in self.breaks]
         unit = "%" * self.percent

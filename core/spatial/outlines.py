@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 
 from core.assets import ASSETS
+from core.spatial.plane import WORLD_WIDTH_M, Plane
 
 OUTLINES = ASSETS / "outlines"
 STEPS_PER_DEGREE = 1000
@@ -54,3 +55,15 @@ def bundled(kind: OutlineKind) -> Outlines:
             (stored["rings"], stored["polygons"], stored["members"]),
         )
         return Outlines(tuple(stored["names"].tolist()), shapes, tuple(stored["parents"].tolist()))
+
+
+@cache
+def projected(kind: OutlineKind, across_180: bool) -> np.ndarray:
+    """Bundled outlines on the plane, in their own order."""
+    shapes = shapely.transform(bundled(kind).shapes, Plane(True).project)
+    if not across_180:
+        return shapes
+    parts, owners = shapely.get_parts(shapes, return_index=True)
+    west = shapely.bounds(parts)[:, 2] < 0
+    parts[west] = shapely.transform(parts[west], lambda xy: xy + np.array([WORLD_WIDTH_M, 0]))
+    return shapely.multipolygons(parts, indices=owners)

@@ -8,6 +8,7 @@ import numpy as np
 from core.spatial.ground import unwrapped
 
 MERCATOR_RADIUS_M = 6378137.0
+WORLD_WIDTH_M = 2 * np.pi * MERCATOR_RADIUS_M
 HIGHEST_LATITUDE = 85.0
 
 

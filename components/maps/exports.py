@@ -1,0 +1,38 @@
+"""The default presentation maps, for reports. They show hexagons of five homes or more."""
+
+from dataclasses import replace
+
+from components.maps.compose import View, compose
+from components.maps.interactive import scene_html
+from components.maps.scene import Scene
+from components.maps.still import scene_image
+from components.maps.subject import Subject
+from core.mapping.settings import MapSettings
+from core.study.study import Study
+from core.validation.results import Imputation
+
+
+def default_scene(
+    study: Study, imputation: Imputation, threshold: float, panels: bool = False, note: str = ""
+) -> Scene:
+    """Raises InputError if no hexagon holds five homes. `note` leads the footnote."""
+    view = View(MapSettings(panels=panels, region_names=not panels), threshold, shared=True)
+    scene = compose(Subject(study, imputation), view)
+    return replace(scene, note=f"{note} {scene.note}".strip())
+
+
+def map_png(
+    study: Study,
+    imputation: Imputation,
+    threshold: float,
+    panels: bool = False,
+    note: str = "",
+    size: str = "full",
+) -> bytes:
+    return scene_image(default_scene(study, imputation, threshold, panels, note), "png", size)
+
+
+def map_html(
+    study: Study, imputation: Imputation, threshold: float, panels: bool = False, note: str = ""
+) -> bytes:
+    return scene_html(default_scene(study, imputation, threshold, panels, note))

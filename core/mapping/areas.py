@@ -1,0 +1,150 @@
+"""Participants grouped into hexagons or regions, with a shape for each group."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from core.errors import InputError
+from core.mapping.hexagons import HexagonGrid
+from core.mapping.privacy import FEWEST_HOMES, Homes
+from core.spatial.outlines import OutlineKind, bundled, projected
+from core.study.study import Study
+
+WIDTHS_KM = (0.5, *(step * 10**power for power in range(4) for step in (1, 1.5, 2, 3, 4, 5, 7.5)))
+COVERED_SHARE = 0.93
+MOST_AUTOMATIC_HEXAGONS = 2500
+MOST_HEXAGONS = 20_000
+
+
+@dataclass(frozen=True)
+class Areas:
+    shapes: np.ndarray
+    area: np.ndarray
+    """Each row's area, or -1."""
+    names: tuple[str, ...]
+    homes: np.ndarray
+    """How many each area holds."""
+    note: str
+
+    @property
+    def shareable(self) -> np.ndarray:
+        return self.homes >= FEWEST_HOMES
+
+
+@dataclass(frozen=True)
+class Hexagons(Areas):
+    grid: HexagonGrid
+    cells: np.ndarray
+    width_km: float
+
+
+def hexagon_areas(homes: Homes, width_km: float | None = None) -> Hexagons:
+    """Every hexagon that holds a home."""
+    places = homes.places[homes.first_rows]
+    if len(places) == 0:
+        raise InputError("No row has usable coordinates, so there is nothing to map.")
+    # Rounded to 200 km, so that the grid's exact size is no clue to a home's latitude.
+    units_per_km = float(homes.plane.units_per_km(np.round(np.median(places[:, 1]) / 2e5) * 2e5))
+    for width in [width_km] if width_km else WIDTHS_KM:
+        grid = HexagonGrid(width * units_per_km)
+        cells, area, counts = np.unique(grid.cells(places), return_inverse=True, return_counts=True)
+        covered = counts[counts >= FEWEST_HOMES].sum() / len(places)
+        if covered >= COVERED_SHARE and len(cells) <= MOST_AUTOMATIC_HEXAGONS:
+            break
+    if len(cells) > MOST_HEXAGONS:
+        raise InputError(
+            f"Hexagons {width:g} km wide would number {len(cells):,}, and the limit is "
+            f"{MOST_HEXAGONS:,}. Make them wider."
+        )
+    return Hexagons(
+        shapes=grid.shapes(cells),
+        area=np.append(area, -1)[homes.home],
+        names=("",) * len(cells),
+        homes=counts,
+        note=f"Hexagons are {width:g} km wide.",
+        grid=grid,
+        cells=cells,
+        width_km=width,
+    )
+
+
+def region_areas(study: Study, homes: Homes, hexagons: Hexagons) -> Areas:
+    """On bundled outlines where the regions are those, and else on approximate ones."""
+    area, names = np.where(study.placed, study.region.codes, -1), study.region.names
+    counts = homes.count(area, len(names))
+    kinds: tuple[OutlineKind, ...] = ("counties", "states", "countries")
+    for kind in kinds if study.geographic else ():
+        if (found := _matching_outlines(study, area, kind)) is not None:
+            shapes = np.append(projected(kind, homes.plane.across_180), shapely.Polygon())[found]
+            return Areas(shapes, area, names, counts, "")
+    shapes = _approximate_outlines(homes, area, counts, hexagons)
+    return Areas(shapes, area, names, counts, "Region outlines are approximate.")
+
+
+def _matching_outlines(study: Study, area: np.ndarray, kind: OutlineKind) -> np.ndarray | None:
+    """Each region's outline or -1, if the regions are of this kind by name or by their layout."""
+    outlines, names = bundled(kind), study.region.names
+    rows = np.flatnonzero(area >= 0)
+    rows = rows[np.lexsort((*study.xy[rows].T, area[rows]))]
+    holder = np.full(len(area), -1)
+    found, named, inside = np.full(len(names), -1), np.zeros(len(names), bool), np.zeros(len(names))
+    groups = np.split(rows, np.cumsum(np.bincount(area[rows], minlength=len(names)))[:-1])
+    samples = [each[:: len(each) // 50 + 1] for each in groups]
+    sampled = np.concatenate(samples)
+    holder[sampled] = outlines.containing(study.xy[sampled])
+    for region, sample in enumerate(samples):
+        candidates, votes = np.unique(holder[sample][holder[sample] >= 0], return_counts=True)
+        if len(candidates):
+            name = names[region].casefold()
+            same_name = np.array([outlines.names[each].casefold() in name for each in candidates])
+            best = np.lexsort((votes, same_name))[-1]
+            found[region], named[region] = candidates[best], same_name[best]
+            inside[region] = votes[best] / votes.sum()
+    present = np.array([len(each) > 0 for each in groups])
+    # Two regions in one outline cannot both be it.
+    found[np.bincount(found + 1)[found + 1] > 1] = -1
+    by_name = named & (found >= 0)
+    by_layout = (inside >= 0.8) & (found >= 0) & (present.sum() >= 10)
+    return found if (by_name | by_layout).sum() >= 0.8 * max(present.sum(), 1) else None
+
+
+def _approximate_outlines(
+    homes: Homes, area: np.ndarray, counts: np.ndarray, hexagons: Hexagons
+) -> np.ndarray:
+    """The ground nearest each region's middle. A hull would have a home at every corner."""
+    shapes = np.full(len(counts), shapely.Polygon())
+    regions = np.flatnonzero(counts >= FEWEST_HOMES)
+    if len(regions) == 0:
+        return shapes
+    rows = np.flatnonzero(area >= 0)
+    rows = rows[np.unique(area[rows] + 1j * homes.home[rows], return_index=True)[1]]
+    sums = np.column_stack([np.bincount(area[rows], each) for each in homes.places[rows].T])
+    grid = hexagons.grid
+    lattice = max(grid.width / 8, 1000)
+    middles = np.round(sums[regions] / counts[regions, None] / lattice) * lattice
+    cells = np.union1d(hexagons.cells[hexagons.shareable], grid.cells(middles))
+    covered = grid.footprint(cells)
+    # Regions with the same middle are set slightly apart, so that each gets a share.
+    middles += lattice / 1000 * np.column_stack([np.cos(regions), np.sin(regions)])
+    nearest = shapely.voronoi_polygons(
+        shapely.multipoints(middles), extend_to=covered, ordered=True
+    )
+    shapes[regions] = shapely.get_parts(nearest) & covered if len(regions) > 1 else covered
+    return shapes
+
+
+def area_means(areas: Areas, rows: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """NaN for an area with none of these rows."""
+    rows = rows & (areas.area >= 0)
+    counts = np.bincount(areas.area[rows], minlength=len(areas.shapes))
+    sums = np.bincount(areas.area[rows], values[rows], len(areas.shapes))
+    return sums / np.where(counts > 0, counts, np.nan)
+
+
+def commonest_levels(areas: Areas, rows: np.ndarray, level: np.ndarray, count: int) -> np.ndarray:
+    """A tie goes to the level nearest the area's mean. NaN for an area with none of these rows."""
+    shares = np.column_stack([area_means(areas, rows, level == each) for each in range(count)])
+    mean = shares @ np.arange(count)
+    score = shares - 1e-9 * np.abs(np.arange(count) - mean[:, None])
+    return np.where(np.isnan(mean), np.nan, score.argmax(axis=1))

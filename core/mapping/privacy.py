@@ -1,0 +1,88 @@
+"""What may be shared about homes: aggregates of at least five, or displaced points."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from core.errors import InputError
+from core.spatial.ground import location_codes
+from core.spatial.plane import Plane
+from core.study.study import Study
+
+FEWEST_HOMES = 5
+SAME_HOME_M = 20
+LEAST_DISPLACEMENT_KM = 0.5
+
+
+@dataclass(frozen=True)
+class Homes:
+    """Siblings and repeat samples are one home, however many rows they fill."""
+
+    plane: Plane
+    places: np.ndarray
+    """Each row's place on the plane, or NaN."""
+    home: np.ndarray
+    """Each row's home, or -1."""
+    first_rows: np.ndarray
+    """A row for each home."""
+
+    @classmethod
+    def of(cls, study: Study) -> Self:
+        plane = Plane.around(study.xy, study.geographic)
+        places, placed = plane.project(study.xy), np.flatnonzero(study.placed)
+        placed = placed[np.lexsort(places[placed].T)]
+        home = np.full(len(study), -1)
+        home[placed] = location_codes(np.round(places[placed] / SAME_HOME_M))
+        return cls(plane, places, home, placed[np.unique(home[placed], return_index=True)[1]])
+
+    def count(self, area: np.ndarray, areas: int, rows: np.ndarray | bool = True) -> np.ndarray:
+        """The homes in each area among these rows. `area` is each row's, or -1."""
+        counted = rows & (area >= 0) & (self.home >= 0)
+        pairs = np.unique(area[counted].astype(np.int64) * len(self.home) + self.home[counted])
+        return np.bincount(pairs // len(self.home), minlength=areas)
+
+
+def shareable(
+    homes: Homes, area: np.ndarray, areas: int, growing: Sequence[np.ndarray]
+) -> list[np.ndarray]:
+    """For ever larger sets of rows, those that a shared summary of each area may rest on.
+
+    An area takes in new rows only when they add five homes, and else stays as it was. So no
+    summary, and no difference between two of them, describes fewer.
+    """
+    shared, sets = np.zeros(len(area), bool), []
+    for rows in growing:
+        added = homes.count(area, areas, rows) - homes.count(area, areas, shared)
+        shared = shared | (rows & np.append(added >= FEWEST_HOMES, False)[area])
+        sets.append(shared)
+    return sets
+
+
+def counts_are_shareable(counts: Sequence[int]) -> bool:
+    """Whether these growing counts, and their differences, are all 0 or at least five."""
+    steps = np.diff([0, *counts])
+    return bool(((steps == 0) | (steps >= FEWEST_HOMES)).all())
+
+
+def new_secret() -> int:
+    """Never the analysis seed, which is published, and never saved: it would undo the moves."""
+    return secrets.randbits(128)
+
+
+def displaced(homes: Homes, secret: int) -> np.ndarray:
+    """Each row's place, moved in a random direction past its home's five nearest neighbors."""
+    from scipy.spatial import KDTree
+
+    places = homes.places[homes.first_rows]
+    if len(places) <= FEWEST_HOMES:
+        raise InputError(f"Displacing points needs more than {FEWEST_HOMES} homes to hide among.")
+    spacing = KDTree(places).query(places, [FEWEST_HOMES + 1])[0][:, 0]
+    least = np.maximum(spacing, LEAST_DISPLACEMENT_KM * homes.plane.units_per_km(places[:, 1]))
+    turn, reach = np.random.default_rng(secret).random((2, len(places)))
+    # Uniform over the ring from one to two times the least distance.
+    move = least * np.sqrt(1 + 3 * reach) * np.exp(2j * np.pi * turn)
+    moved = places + np.column_stack([move.real, move.imag])
+    return np.vstack([moved, [np.nan, np.nan]])[homes.home]

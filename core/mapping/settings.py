@@ -1,0 +1,81 @@
+"""What the Map page shows."""
+
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from core.settings import Settings
+
+NARROWEST_HEXAGON_KM = 0.5
+WIDEST_HEXAGON_KM = 5000.0
+
+LayerName = Literal["participants", "hexagons", "regions", "surface", "next"]
+Measure = Literal["level", "confidence", "share", "missing", "error"]
+
+
+class MapSettings(Settings):
+    section: ClassVar[str] = "map"
+    labels: ClassVar[dict[str, str]] = {
+        "participants": "Participants",
+        "hexagons": "Hexagons",
+        "regions": "Regions",
+        "surface": "Predicted surface",
+        "next": "Where to sample next",
+        "level": "Level",
+        "confidence": "Confidence",
+        "share": "Share at a level",
+        "missing": "Share not measured",
+        "error": "Validation error",
+        "aggregated": "Hexagons (safe to share)",
+        "displaced": "Displaced points",
+        "exact": "Exact points",
+    }
+
+    layer: LayerName = Field("participants", title="Layer", description="What the map draws.")
+    color: Measure = Field("level", title="Color by", description="What the colors stand for.")
+    share_level: str = Field(
+        "", title="Level", description="The level whose share is shown. By default the highest."
+    )
+    panels: bool = Field(
+        False,
+        title="Four panels",
+        description="Measured only, confidence 1, your threshold and all imputed, side by side.",
+    )
+    hexagon_km: float | None = Field(
+        None,
+        ge=NARROWEST_HEXAGON_KM,
+        le=WIDEST_HEXAGON_KM,
+        title="Hexagon width (km)",
+        description="By default, wide enough that nearly every home shares one with 4 others.",
+    )
+    homes_to_test: int = Field(
+        50, ge=1, le=2000, title="Homes to test", description="How many samples you can afford."
+    )
+    homes: Literal["aggregated", "displaced", "exact"] = Field(
+        "aggregated",
+        title="Homes appear as",
+        description="In the presentation and its files. A point can lead a reader to a home.",
+    )
+    title: str = Field(
+        "", max_length=150, title="Title", description="Leave it empty for an automatic one."
+    )
+    region_names: bool = Field(
+        True, title="Region names", description="As many as fit, the largest regions first."
+    )
+
+
+class SurfaceSettings(Settings):
+    section: ClassVar[str] = "surface"
+
+    water_source: str = Field(
+        "",
+        title="Water source",
+        description="The surface is for a home on this source. By default the most common.",
+    )
+    smoothing_km: float | None = Field(
+        None,
+        ge=NARROWEST_HEXAGON_KM,
+        le=WIDEST_HEXAGON_KM,
+        title="Smoothing (km)",
+        description="Predictions are averaged over hexagons this wide, then blended.",
+    )

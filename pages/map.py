@@ -1,0 +1,47 @@
+"""The Map page: layers to explore, and maps to share."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from components.maps.findings import describe_levels, describe_suggestions
+from components.widgets.display import show_table
+from components.widgets.imputation import current_imputation
+from components.widgets.map import show_map, street_tiles_choice
+from components.widgets.map_controls import choose_view, current_scene, current_subject
+from components.widgets.map_sharing import map_downloads, show_privacy, wording_form
+from components.widgets.shell import run_app
+from components.widgets.study import current_study
+from components.widgets.text import answer, next_step, page_header
+
+
+def render() -> None:
+    page_header("Map", "Where is each level found, and where is it in doubt?")
+    study = current_study()
+    if not (imputation := current_imputation(study)):
+        return
+    subject, finding = current_subject(study, imputation), st.empty()
+    if not (view := choose_view(subject)):
+        return
+    map_place = st.container()
+    if view.shared:
+        show_privacy(view)
+        view = replace(view, settings=wording_form(subject))
+        map_downloads(scene := current_scene(subject, view))
+    else:
+        scene = street_tiles_choice(current_scene(subject, view))
+    with map_place:
+        show_map(scene, "page", "max(440px, 100vh - 330px)")
+    sentence = describe_levels(imputation, view.threshold)
+    if view.settings.layer == "next":
+        suggestions = subject.suggestions(view.settings.homes_to_test)
+        sentence = describe_suggestions(suggestions)
+        st.caption("This list is for your field team: it names participants.")
+        show_table(suggestions, "sample-next")
+    with finding:
+        answer(sentence)
+    next_step("association", "Estimate the effect on caries")
+
+
+if __name__ == "__main__":
+    run_app()

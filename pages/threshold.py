@@ -1,0 +1,53 @@
+"""The Threshold page: error against sample size."""
+
+import streamlit as st
+
+from components.maps.points import imputed_map
+from components.widgets.display import show_table
+from components.widgets.imputation import USES, current_imputation, current_validation
+from components.widgets.map import show_map, street_tiles_choice
+from components.widgets.shell import run_app
+from components.widgets.state import workspace
+from components.widgets.study import current_study
+from components.widgets.text import next_step, page_header
+from components.widgets.threshold import HANDLE, chance_switch, target_inputs, threshold_control
+from core.validation.threshold import threshold_curve
+
+
+def render() -> None:
+    heading, targets = st.columns([3, 2], vertical_alignment="bottom")
+    with heading:
+        page_header("Threshold", "How much error will you accept for a larger sample?")
+        study = current_study()
+    if not (imputation := current_imputation(study)) or not (
+        validation := current_validation(study)
+    ):
+        return
+    curve = threshold_curve(imputation, validation)
+    with targets:
+        target_inputs(curve)
+    threshold_control(curve, len(study))
+
+    map_place = st.container()
+    with st.container(horizontal=True, vertical_alignment="center", gap="large"):
+        color = "confidence" if st.toggle("Color by confidence") else "level"
+        chance_switch(curve)
+        next_step("map", "Make a map to share")
+    scene = workspace().derived(
+        f"threshold.map.{color}", USES, lambda: imputed_map(study, imputation, color=color)
+    )
+    scene = street_tiles_choice(scene)
+    with map_place:
+        show_map(scene, HANDLE, "max(240px, 100vh - 520px)", follows=HANDLE)
+
+    st.caption(
+        f"The error rate comes from {validation.scheme} validation of {len(validation.rows):,} "
+        "measured rows, among those predicted with at least this confidence. It holds for "
+        "imputed homes as far as they are like the measured ones."
+    )
+    with st.expander("Every threshold, as a table"):
+        show_table(curve, "threshold", {"threshold": "%.2f"})
+
+
+if __name__ == "__main__":
+    run_app()

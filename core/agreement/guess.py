@@ -32,6 +32,20 @@ def with_guessed_pairs(table: RawTable, settings: AgreementSettings) -> Agreemen
     return settings.changed(raters=raters, eligible=eligible)
 
 
+def guessed_strata(table: RawTable, settings: AgreementSettings) -> tuple[str, ...]:
+    """Something to start from: the first two categorical columns with gaps and few levels."""
+    found = []
+    for name in table.cells.columns:
+        if (
+            name not in settings.raters + settings.eligible
+            and column_kind(table, name) == "category"
+        ):
+            groups = categories(table, name)
+            if 1 < len(groups.names) <= MAX_GUESSED_LEVELS and (groups.codes < 0).any():
+                found.append(name)
+    return tuple(found[:2])
+
+
 def _share_levels(table: RawTable, first: str, second: str) -> bool:
     if column_kind(table, first) == column_kind(table, second) == "binary":
         return True

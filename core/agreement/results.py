@@ -34,7 +34,18 @@ class AgreementResult(Result):
 
     def overall_kappas(self) -> pd.DataFrame:
         rows = self.statistics
-        return rows[rows[["by", "stratum"]].eq(OVERALL).all(axis=1) & rows["statistic"].eq("kappa")]
+        return rows[_are_overall(rows) & rows["statistic"].eq("kappa")]
+
+    def of(self, pair: str, statistic: str) -> pd.DataFrame:
+        """One pair's rows for one statistic, with a label for each stratum."""
+        rows = self.statistics
+        rows = rows[rows["raters"].eq(pair) & rows["statistic"].eq(statistic)]
+        labels = rows["by"] + ": " + rows["stratum"]
+        return rows.assign(label=labels.mask(_are_overall(rows), "Overall"))
+
+
+def _are_overall(rows: pd.DataFrame) -> pd.Series:
+    return rows["by"].eq(OVERALL) & rows["stratum"].eq(OVERALL)
 
 
 class AgreementScenarios(Result):

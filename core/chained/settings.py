@@ -122,3 +122,16 @@ class Scenarios(Settings):
     saved: dict[str, MiceSettings] = Field(
         default={}, title="Scenarios", description="Imputation settings to compare, by name."
     )
+
+
+class RecordsSource(Settings):
+    """Which table the dashboard imputes."""
+
+    section: ClassVar[str] = "records_source"
+
+    use_study: bool = Field(
+        False,
+        title="Use the fluoride study",
+        description="The one on the Data page. Its ids, coordinates and measurements are left "
+        "out here, since the Impute page fills those measurements from where people live.",
+    )

@@ -1,0 +1,28 @@
+"""Missing covariates in the report."""
+
+from components.charts.chained import distribution_chart
+from components.report.section import Section
+from core.chained.results import MiceResult
+from core.chained.wording import mice_findings, mice_methods, missingness_findings
+
+MOST_FIGURES = 4
+REFERENCES = (
+    "van Buuren S, Groothuis-Oudshoorn K. mice: Multivariate imputation by chained equations in "
+    "R. Journal of Statistical Software. 2011;45(3):1-67.",
+    "Rubin DB. Multiple Imputation for Nonresponse in Surveys. Wiley; 1987.",
+)
+
+
+def section(result: MiceResult) -> Section:
+    models = result.models().drop(columns="predictors").rename(columns=str.capitalize)
+    return Section(
+        title="Missing covariates",
+        methods=mice_methods(result),
+        findings=f"{missingness_findings(result.missingness)} {mice_findings(result)}",
+        tables={"Imputed columns, with their missing cells": models},
+        figures={
+            f"Observed and imputed values of {column.name}": distribution_chart(column)
+            for column in result.columns[:MOST_FIGURES]
+        },
+        references=REFERENCES,
+    )

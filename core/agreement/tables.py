@@ -1,0 +1,48 @@
+"""Agreement laid out for reading."""
+
+import pandas as pd
+
+from core.agreement.results import IMPUTED, OBSERVED, AgreementResult
+from core.agreement.statistics import TITLES
+
+
+def stratum_table(result: AgreementResult, pair: str) -> pd.DataFrame:
+    """A row for each stratum and a column for each statistic, after any imputation."""
+
+    def reported(statistic: str) -> pd.DataFrame:
+        rows = result.of(pair, statistic)
+        return rows[rows["dataset"] == result.dataset].reset_index(drop=True)
+
+    kappa = reported("kappa")
+    shown = {
+        "label": "Stratum",
+        "n": "n",
+        "estimate": "Kappa",
+        "se": "SE",
+        "low": "Low",
+        "high": "High",
+    }
+    table = kappa[list(shown)].rename(columns=shown)
+    table["Strength"] = kappa["strength"].replace("", "undefined")
+    for statistic, title in TITLES.items():
+        if statistic != "kappa" and not (rows := reported(statistic)).empty:
+            table[title] = rows["estimate"]
+    return table
+
+
+def tests_table(result: AgreementResult, pair: str) -> pd.DataFrame:
+    """The p-values for a difference between strata, before and after imputation."""
+    tests = result.tests[result.tests["raters"] == pair]
+    reported = tests[tests["dataset"] == result.dataset]
+    weighted = reported["statistic"].map({"kappa": "", "weighted_kappa": " (weighted)"})
+    table = pd.DataFrame({"By": reported["by"] + weighted})
+    titles = {OBSERVED: "p, before imputation", IMPUTED: "p, after"}
+    for dataset, rows in tests.groupby("dataset", sort=False):
+        table[titles[dataset] if result.imputation else "p"] = [_p(each) for each in rows["p"]]
+    if reported["note"].ne("").any():
+        table["Note"] = reported["note"]
+    return table
+
+
+def _p(value: float) -> str:
+    return "" if pd.isna(value) else "< 0.001" if value < 0.001 else f"{value:.3f}"

@@ -1,48 +1,93 @@
 """A table and its settings to a study."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from core.errors import InputError
+from core.spatial.ground import location_codes
+from core.study.analytes import analyte_rows
 from core.study.coordinates import read_coordinates
-from core.study.settings import DEFAULT_CUTS_MG_L, StudySettings
-from core.study.study import Levels, Study
-from core.tables.columns import Categories, categories, find_column
-from core.tables.measurements import measurements
+from core.study.exposure import read_exposure
+from core.study.regions import read_regions, single_category
+from core.study.repeats import read_precision, settle_repeats
+from core.study.roles import guesses_made, measurement_roles, other_roles
+from core.study.settings import StudySettings
+from core.study.study import Study
+from core.tables.cells import noted
+from core.tables.columns import Categories, categories
 from core.tables.table import RawTable
 
+if TYPE_CHECKING:
+    from core.spatial.outlines import Outlines
 
-def build_study(table: RawTable, settings: StudySettings) -> Study:
-    roles = {}
-    hints = {"id": "id", "value": "fluor", "region": "county", "source": "water_source"}
-    for role, hint in hints.items():
-        given = getattr(settings, role)
-        guess = next((c for c in table.cells if c.lower().startswith((hint, role))), "")
-        roles[role] = guess if given is None else given and find_column(table, given)
-    if not roles["value"]:
-        raise InputError("Name the measurement's column with --value.")
-    place = read_coordinates(table, settings.x, settings.y, settings.crs)
-    found = measurements(table, roles["value"])
-    cuts = settings.cuts or DEFAULT_CUTS_MG_L
-    upper = np.where(found.below & np.isnan(found.upper), cuts[0], found.upper)
-    measured = np.isfinite(found.lower)
-    lowest = np.searchsorted(cuts, found.lower, "right")
-    highest = np.where(found.below, np.searchsorted(cuts, upper, "left"), lowest)
-    one = Categories(np.zeros(len(upper), int), ("All",))
-    names = tuple(f"Level {level}" for level in range(len(cuts) + 1))
+MAX_SOURCES = 50
+ANOTHER_SUBSTANCE = "The row is about another substance."
+
+
+def build_study(
+    table: RawTable, settings: StudySettings, outlines: "Outlines | None" = None
+) -> Study:
+    """Outlines give every row its region, unless the settings name a region column."""
+    place = read_coordinates(
+        table, settings.x, settings.y, settings.crs, settings.fix_coordinates, settings.keep_far
+    )
+    roles = measurement_roles(table, settings).changed(x=place.x, y=place.y)
+    analyte, others = analyte_rows(table, roles.value or "", settings.analyte)
+    exposure = read_exposure(table, roles, analyte, others)
+    measured = exposure.lowest_level >= 0
+    if outlines is not None and settings.region is None:
+        roles = roles.changed(region="")
+    xy = np.where(others[:, None], np.nan, place.xy)
+    placed = np.isfinite(xy[:, 0])
+    roles = other_roles(table, roles, measured & placed)
+
+    location = np.full(len(xy), -1)
+    location[placed] = location_codes(xy[placed])
+    region = read_regions(table, roles.region or "", xy, place.geographic, outlines)
+    source = _read_sources(table, roles.source or "")
+    tap = np.where(placed, location * (len(source.names) + 1) + source.codes + 1, -1)
+    exposure, repeat = settle_repeats(table, roles, exposure, tap)
+    precision = read_precision(table, roles, location, measured)
+    ids = table.cells[roles.id] if roles.id else table.cells.index.astype("str").to_series()
+    shared_ids = (ids.duplicated(keep=False) & (ids != "")).to_numpy() & ~others.any()
     return Study(
         table=table,
-        settings=settings.changed(**roles, x=place.x, y=place.y),
-        levels=Levels(analyte="Fluoride", unit="mg/L", cuts=cuts, names=names),
-        ids=(table.cells[roles["id"]] if roles["id"] else table.cells.index.astype(str)).to_numpy(),
-        xy=place.xy,
+        settings=roles,
+        levels=exposure.levels,
+        ids=ids.to_numpy(object),
+        xy=xy,
         geographic=place.geographic,
-        lower=found.lower,
-        upper=upper,
-        lowest_level=np.where(measured, lowest, -1),
-        highest_level=np.where(measured, highest, -1),
-        region=categories(table, roles["region"]) if roles["region"] else one,
-        source=categories(table, roles["source"]) if roles["source"] else one,
-        precision=None,
-        unusable=place.unusable,
-        decisions=found.decisions,
+        lower=exposure.lower,
+        upper=exposure.upper,
+        lowest_level=exposure.lowest_level,
+        highest_level=exposure.highest_level,
+        region=region,
+        source=source,
+        precision=precision,
+        unusable=np.where(others, ANOTHER_SUBSTANCE, place.unusable),
+        repeat=repeat,
+        decisions=(
+            *table.decisions,
+            *guesses_made(settings, roles),
+            *exposure.decisions,
+            *place.decisions,
+            *region.decisions,
+            *source.decisions,
+            *noted(table, source.codes < 0, "with no water source: treated as one of its own."),
+            *(precision.decisions if precision else ()),
+            *noted(table, shared_ids, f"with the same {roles.id} as another: each is kept."),
+        ),
     )
+
+
+def _read_sources(table: RawTable, column: str) -> Categories:
+    if not column:
+        return single_category(len(table.cells), "All")
+    found = categories(table, column, frozenset({"water"}))
+    if len(found.names) > MAX_SOURCES:
+        raise InputError(
+            f"{column} has {len(found.names):,} different values, more than the limit of "
+            f'{MAX_SOURCES} water sources. Choose another column, or none (--source "").'
+        )
+    return found

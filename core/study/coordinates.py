@@ -1,13 +1,26 @@
 """Where each row is."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from core.errors import InputError
 from core.results import Decision
-from core.tables.columns import find_column, numbers
+from core.study.coordinate_columns import coordinate_columns, coordinate_values, names_degrees
+from core.study.misplaced import Fault, find_faults, on_globe
+from core.tables.cells import noted
 from core.tables.table import RawTable
+
+FAULTS = {
+    Fault.EMPTY: "no coordinates",
+    Fault.ZERO: "coordinates of (0, 0)",
+    Fault.IMPOSSIBLE: "impossible coordinates",
+    Fault.FAR: "coordinates far from the rest of the study",
+    Fault.SWAPPED: "latitude and longitude swapped",
+    Fault.LOST_SIGN: "a wrong or lost minus sign in the coordinates",
+}
+FIXABLE = (Fault.SWAPPED, Fault.LOST_SIGN)
 
 
 @dataclass(frozen=True)
@@ -20,17 +33,134 @@ class Coordinates:
     unusable: np.ndarray
     """Why a row's place cannot be used; "" if it can."""
     decisions: tuple[Decision, ...]
+    faults: np.ndarray
+    """A `Fault` for each row, whether fixed or not."""
+    given: np.ndarray
+    repaired: np.ndarray
+    """Where the file puts each row, and where a fix would; NaN where that is nowhere."""
 
 
-def read_coordinates(table: RawTable, x: str | None, y: str | None, crs: str | None) -> Coordinates:
-    x = x or next((c for c in table.cells if c.lower().startswith("lon") or c == "x"), None)
-    y = y or next((c for c in table.cells if c.lower().startswith("lat") or c == "y"), None)
-    if not x or not y:
-        raise InputError("Name the coordinate columns with --x and --y.")
-    x, y = find_column(table, x), find_column(table, y)
-    xy = np.column_stack([numbers(table, x).values, numbers(table, y).values])
-    empty = np.isnan(xy).any(axis=1)
-    xy[empty] = np.nan
-    geographic = crs != "planar" and bool(np.nanmedian(np.abs(xy)) <= 180)
-    unusable = np.where(empty, "No coordinates.", "").astype(object)
-    return Coordinates(x, y, xy, geographic, unusable, ())
+def read_coordinates(
+    table: RawTable,
+    x: str | None,
+    y: str | None,
+    crs: str | None,
+    fix: bool = False,
+    keep_far: bool = False,
+) -> Coordinates:
+    """None guesses. Refuses a table in which no row has a usable place."""
+    found = inspect_coordinates(table, x, y, crs, fix, keep_far)
+    if np.isfinite(found.xy).any():
+        return found
+    fault = Fault(found.faults.max())
+    advice = {
+        Fault.SWAPPED: "Exchange the two columns (--x, --y), or choose Fix coordinates "
+        "(--fix-coordinates).",
+        Fault.LOST_SIGN: "Choose Fix coordinates (--fix-coordinates).",
+    }.get(fault, "Check the columns (--x, --y) and the coordinate system (--crs).")
+    if fault in FIXABLE and on_globe(found.given).any():
+        advice += " If they are right as they stand, choose Trust far-off points (--keep-far)."
+    raise InputError(
+        f"No row has a usable place: {found.x} and {found.y} seem to have {FAULTS[fault]}. {advice}"
+    )
+
+
+def inspect_coordinates(
+    table: RawTable, x: str | None, y: str | None, crs: str | None, fix: bool, keep_far: bool
+) -> Coordinates:
+    x, y = coordinate_columns(table, x, y)
+    given = np.column_stack([coordinate_values(table, x), coordinate_values(table, y)])
+    planar = (crs or "").strip().casefold() == "planar"
+    system = None if planar or not crs else _system(crs)
+    geographic = system.is_geographic if system else not planar and _are_degrees(given, x)
+    decisions: tuple[Decision, ...] = ()
+    if geographic:
+        given = _within_180(given)
+    elif not crs:
+        text = (
+            f"{x} and {y} are not degrees, so they are taken as meters on a plane, with no base "
+            "map. A coordinate system (--crs), such as EPSG:32616, puts them on one."
+        )
+        decisions = (Decision(text=text),)
+    faults, repaired = find_faults(given, geographic, keep_far or (planar and _has_origin(given)))
+    if system and not geographic:
+        given, repaired = _to_degrees(given, system), _to_degrees(repaired, system)
+        _check_area(repaired, system)
+        faults[(faults == Fault.NONE) & np.isnan(repaired[:, 0])] = Fault.IMPOSSIBLE
+        geographic = True
+
+    usable = (faults == Fault.NONE) | (np.isin(faults, FIXABLE) & fix)
+    for fault, found in FAULTS.items():
+        done = "not used."
+        if fault in FIXABLE:
+            done = "fixed." if fix else "not used. Fix coordinates (--fix-coordinates) mends them."
+        elif fault == Fault.FAR:
+            done = "not used. Trust far-off points (--keep-far) uses them."
+        decisions += noted(table, faults == fault, f"with {found}: {done}")
+    reasons = np.array(["", *(f"The row has {found}." for found in FAULTS.values())], object)
+    if geographic:
+        given = np.where(on_globe(given)[:, None], given, np.nan)
+    xy = np.where(usable[:, None], repaired, np.nan)
+    unusable = reasons[np.where(usable, 0, faults)]
+    return Coordinates(x, y, xy, geographic, unusable, decisions, faults, given, repaired)
+
+
+def _are_degrees(xy: np.ndarray, x: str) -> bool:
+    """Columns that are named for degrees get the benefit of more doubt."""
+    known = xy[np.isfinite(xy).all(axis=1)]
+    if len(known) == 0:
+        return True
+    if names_degrees(x):
+        return bool((np.abs(known) <= 360).all(axis=1).mean() >= 0.5)
+    fits = on_globe(known).mean() >= 0.95 or on_globe(known[:, ::-1]).mean() >= 0.95
+    return bool(fits and (known % 1 != 0).any())
+
+
+def _has_origin(xy: np.ndarray) -> bool:
+    """A local grid that starts at (0, 0) has no slips to tell from true places."""
+    return bool(np.nanmedian(np.abs(np.nan_to_num(xy))) < 1000)
+
+
+def _within_180(xy: np.ndarray) -> np.ndarray:
+    """Some files count longitude from 0 to 360."""
+    longitude = xy[np.isfinite(xy[:, 0]), 0]
+    beyond = (xy[:, 0] > 180) & (xy[:, 0] <= 360)
+    if beyond.sum() < max(0.1 * len(longitude), 2) or (longitude < 0).any():
+        return xy
+    return xy - np.outer(beyond, (360, 0))
+
+
+def _system(crs: str) -> Any:
+    import pyproj
+
+    try:
+        system = pyproj.CRS(crs.strip())
+    except pyproj.exceptions.CRSError:
+        system = None
+    if system is None or not (system.is_geographic or system.is_projected):
+        raise InputError(
+            f"The coordinate system {crs} is unknown. Give a code such as EPSG:32616, or planar."
+        )
+    return system
+
+
+def _to_degrees(xy: np.ndarray, system: Any) -> np.ndarray:
+    import pyproj
+
+    transformer = pyproj.Transformer.from_crs(system, 4326, always_xy=True)
+    degrees = np.column_stack(transformer.transform(xy[:, 0], xy[:, 1]))
+    return np.where(np.isfinite(degrees).all(axis=1, keepdims=True), degrees, np.nan)
+
+
+def _check_area(xy: np.ndarray, system: Any) -> None:
+    known, area = xy[np.isfinite(xy[:, 0])], system.area_of_use
+    if area is None or len(known) == 0:
+        return
+    # UTM zones are often used well beyond their edges.
+    width = (area.east - area.west) % 360 or 360
+    across = (known[:, 0] - area.west + 10) % 360 <= width + 20
+    if (across & (known[:, 1] >= area.south - 2) & (known[:, 1] <= area.north + 2)).mean() < 0.5:
+        raise InputError(
+            f"The coordinates fall outside the area of {system.name}. Check the coordinate system "
+            "(--crs), and that x is the easting and y the northing."
+        )

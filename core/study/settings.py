@@ -7,6 +7,7 @@ from pydantic import Field, field_validator
 from core.settings import Settings
 
 DEFAULT_CUTS_MG_L = (0.2, 0.6)
+ARSENIC_CUTS_MG_L = (0.01, 0.05)
 MAX_LEVELS = 10
 
 
@@ -39,7 +40,7 @@ class StudySettings(Settings):
         None,
         title="Cut points",
         description="Where one level ends and the next begins, in the column's own unit. "
-        "By default 0.2 and 0.6 mg/L.",
+        "By default 0.2 and 0.6 mg/L, or 0.01 and 0.05 mg/L for arsenic.",
     )
     unit: str | None = Field(
         None, title="Unit", description="The column's unit, such as mg/L or µg/L, if not stated."
@@ -58,6 +59,7 @@ class StudySettings(Settings):
     detection_limit: str | None = _column("Detection limit", "The column of detection limits.")
     precision: str | None = _column("Geocode precision", "The column of geocode match types.")
     date: str | None = _column("Sample date", "The column that tells which sample is the latest.")
+    outline_name: str | None = _column("Outline names", "The outlines' column of region names.")
     repeats: Literal["all", "mean", "latest"] = Field(
         "all", title="Repeat samples", description="What to do with several at one location."
     )

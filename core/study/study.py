@@ -47,6 +47,8 @@ class Study:
     """How precisely each row was geocoded, if the file says or homes are stacked."""
     unusable: np.ndarray
     """Why a row's place cannot be used, as a short sentence; "" if it can."""
+    repeat: np.ndarray
+    """Measured rows that only carry another row's mean or latest sample: not to be learned from."""
     decisions: tuple[Decision, ...]
 
     def __len__(self) -> int:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from core.errors import InputError
 from core.results import Decision
 from core.tables.table import RawTable
+from core.tables.text import as_text, matches
 
 
 class Cell(IntEnum):
@@ -29,18 +30,21 @@ MISSING_WORDS = (
 )
 MISSING_CODES = (-99, -99.9, -99.99, -888, -999, -999.9, -999.99, -8888, -9999, -99999, -999999)
 
+UNIT_IN_CELL = r"[muμµ]g/l|pp[mb]"
+
 _LIMIT_WORD = r"(?:[bm]?[dqr]l|lo[dqr]|llo[dq]|l[dcq]m?|pql|bg|nwg|(?:the )?detection(?: limit)?)"
 _NOT_DETECTED = (
     r"n\.?d\.?|n/d|n\.n\.|b\.d\.?(?:l\.?)?|bd|b[dqr]l|blo[dq]|bl[dq]|bmdl|nil|traces?|absent|"
-    rf"no[nt][ -]?detect(?:ed|able|ado)?|undetect(?:ed|able)|(?:<|below|less than) ?{_LIMIT_WORD}"
+    r"no[nt]?[ -]?detect(?:ed|able|ado)?|undetect(?:ed|able)|"
+    rf"(?:<|below|less than) ?(?:{_LIMIT_WORD}|(?:reporting |quantitation )?limit(?: of \w+)?)"
 )
 _DIGITS = r"[+-]?(?:\d[\d.,' ]*|[.,]\d+)(?:e[+-]?\d+)?"
 _QUALIFIED = (
-    rf"^(?P<below>(?:{_NOT_DETECTED}) ?\(? ?(?:<|@|at)?|<=?|≤|less than)?(?P<above>>=?|≥)? ?"
-    rf"(?P<digits>{_DIGITS})? ?\)? ?(?P<after>u|uj|nd|j|e)?$"
+    rf"^(?P<below><?(?:{_NOT_DETECTED}) ?\(? ?(?:<|@|at)?|<=?|≤|less than)?(?P<above>>=?|≥)? ?"
+    rf"(?P<digits>{_DIGITS})? ?(?:{UNIT_IN_CELL})? ?\)? ?(?P<after>u|uj|nd|j|e)?$"
 )
 _PLAIN = r"^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?$"
-_EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[%s]\d{3}$"
+_LONE = r"^[<\s+-]*[1-9]\d{0,2}[%s]\d{3}\s*$"
 _GROUPED = r"^[+-]?[1-9]\d{0,2}(?:[%s' ]\d{2,3})*[%s' ]\d{3}(?:[%s]\d*)?$"
 
 
@@ -57,18 +61,14 @@ class ParsedCells:
         return np.isin(self.kinds, kinds)
 
 
-def matches(text: pa.Array, pattern: str) -> np.ndarray:
-    return pc.match_substring_regex(text, pattern).to_numpy(zero_copy_only=False)
-
-
-def as_arrow(cells: pd.Series | pd.Index) -> pa.Array:
-    text = pa.array(cells, pa.large_string())
-    return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
-
-
-def parse_cells(cells: pd.Series, decimal: str = "auto", usual_mark: str = "") -> ParsedCells:
+def parse_cells(
+    cells: pd.Series,
+    decimal: str = "auto",
+    usual_mark: str = "",
+    missing_codes: tuple[float, ...] = MISSING_CODES,
+) -> ParsedCells:
     """`usual_mark` is the decimal mark of the rest of the file, if it shows one."""
-    encoded = as_arrow(cells).dictionary_encode()
+    encoded = as_text(cells).dictionary_encode()
     text, codes = encoded.dictionary, encoded.indices.to_numpy()
     kinds = np.full(len(text), Cell.NUMBER, np.int8)
     digits, odd = text, ~matches(text, _PLAIN)
@@ -77,14 +77,17 @@ def parse_cells(cells: pd.Series, decimal: str = "auto", usual_mark: str = "") -
         digits = pc.replace_with_mask(text, odd, odd_digits)
     numbers, undecided = _to_numbers(digits, odd, decimal, usual_mark)
     kinds[np.isnan(numbers) & (pc.binary_length(digits).to_numpy() > 0)] = Cell.TEXT
-    coded = (kinds == Cell.NUMBER) & np.isin(numbers, MISSING_CODES)
+    coded = (kinds == Cell.NUMBER) & np.isin(numbers, missing_codes)
     kinds[coded], numbers[coded] = Cell.MISSING, np.nan
     return ParsedCells(kinds[codes], numbers[codes], undecided[codes])
 
 
-def parse_column(table: RawTable, column: str) -> ParsedCells:
+def parse_column(
+    table: RawTable, column: str, missing_codes: tuple[float, ...] = MISSING_CODES
+) -> ParsedCells:
     """Refuses a column whose numbers could be read in two ways."""
-    parsed = parse_cells(table.cells[column], table.settings.decimal, table.decimal_mark)
+    cells = table.cells[column]
+    parsed = parse_cells(cells, table.settings.decimal, table.decimal_mark, missing_codes)
     if parsed.undecided.any():
         raise InputError(
             f"In the column {column}, row {table.cells.index[parsed.undecided][0]} holds a number "
@@ -92,6 +95,24 @@ def parse_column(table: RawTable, column: str) -> ParsedCells:
             "Set the decimal mark (--decimal) to point or comma."
         )
     return parsed
+
+
+def sampled(table: RawTable, column: str, most: int = 2000) -> pd.Series:
+    """Filled cells from all over a column, enough to tell what it holds."""
+    cells = table.cells[column]
+    filled = cells[cells != ""]
+    return filled.iloc[:: len(filled) // most + 1]
+
+
+def usual_decimal_mark(sample: pd.DataFrame) -> str:
+    """The decimal mark that a table's unmistakable numbers use; "" if neither or both."""
+    text = pa.concat_arrays([as_text(column) for _, column in sample.items()])
+    shown = [
+        mark
+        for mark in ",."
+        if (matches(text, rf"^[<\s-]*\d+[{mark}]\d+\s*$") & ~matches(text, _LONE % mark)).any()
+    ]
+    return shown[0] if len(shown) == 1 else ""
 
 
 def noted(table: RawTable, rows: np.ndarray, text: str) -> tuple[Decision, ...]:
@@ -106,7 +127,7 @@ def noted(table: RawTable, rows: np.ndarray, text: str) -> tuple[Decision, ...]:
 def _qualify(text: pa.Array) -> tuple[np.ndarray, pa.Array]:
     """The kind of each cell that is not a plain number, and its digits."""
     text = pc.utf8_lower(pc.replace_substring(pc.utf8_normalize(text, "NFKC"), "−", "-"))
-    text = pc.utf8_trim_whitespace(text)
+    text = pc.utf8_trim_whitespace(pc.replace_substring_regex(text, r"\p{Cf}|^'", ""))
     parts = pc.extract_regex(text, _QUALIFIED)
     below, above, digits, after = (part.fill_null("") for part in parts.flatten())
     has_digits = matches(digits, ".")
@@ -136,7 +157,7 @@ def _with_decimal_points(
     digits: pa.Array, decimal: str, usual_mark: str
 ) -> tuple[pa.Array, np.ndarray]:
     """Most cells show their own mark. For the likes of 1,234, the column or the file decides."""
-    lone_comma, lone_point = (matches(digits, _EITHER_WAY % mark) for mark in ",.")
+    lone_comma, lone_point = (matches(digits, _LONE % mark) for mark in ",.")
     comma_groups = matches(digits, _GROUPED % (",", ",", ".")) & ~lone_comma
     point_groups = matches(digits, _GROUPED % (".", ".", ",")) & ~lone_point
     shows_comma = (matches(digits, r"^[^,]*,[^,.]*$") & ~lone_comma).any()

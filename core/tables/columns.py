@@ -1,9 +1,10 @@
 """A column of text, read as numbers, categories or yes and no."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -54,6 +55,8 @@ def find_column(table: RawTable, name: str) -> str:
 
 def numbers(table: RawTable, column: str) -> Numbers:
     """Cells that are not numbers count as missing, unless they are most of the column."""
+    if codes := table.value_codes.get(column):
+        return Numbers(table.cells[column].map(codes).to_numpy(float))
     parsed = parse_column(table, column)
     unread, read = parsed.are(Cell.TEXT, Cell.BELOW, Cell.ABOVE), parsed.are(Cell.NUMBER)
     if unread.sum() > read.sum():
@@ -79,7 +82,7 @@ def categories(table: RawTable, column: str, filler: frozenset[str] = frozenset(
     present = np.flatnonzero(~parsed.are(Cell.EMPTY, Cell.MISSING))
     texts = spellings[present].tolist()
     numeric = bool(parsed.are(Cell.NUMBER)[present].all())
-    keys = _merge_keys(texts, parsed.numbers[present], filler)
+    keys = merge_keys(texts, filler)
     if table.settings.keep_spellings:
         keys = texts
     counts = np.bincount(cell_codes, minlength=len(spellings))
@@ -89,7 +92,9 @@ def categories(table: RawTable, column: str, filler: frozenset[str] = frozenset(
 
     text_of = spellings.tolist()
     shown = str if table.settings.keep_spellings else str.strip
-    order = parsed.numbers if numeric else [text.strip().casefold() for text in text_of]
+    order: Any = parsed.numbers if numeric else [text.strip().casefold() for text in text_of]
+    if stored := table.value_codes.get(column):
+        order = [stored.get(text, np.inf) for text in text_of]
     members = sorted(groups.values(), key=lambda group: order[group[0]])
     codes, respelled = np.full(len(spellings), -1), np.zeros(len(spellings), bool)
     for code, group in enumerate(members):
@@ -110,11 +115,12 @@ def categories(table: RawTable, column: str, filler: frozenset[str] = frozenset(
     return Categories(codes[cell_codes], names, decisions)
 
 
-def _merge_keys(texts: list[str], values: np.ndarray, filler: frozenset[str]) -> list[str]:
+def merge_keys(texts: Sequence[str], filler: frozenset[str]) -> list[str]:
+    """The same key for every spelling of one category."""
     keys = []
-    for text, value in zip(texts, values.tolist(), strict=True):
+    for text in texts:
         if re.fullmatch(r"\s*-?(0|[1-9]\d{0,14})([.,]\d+)?\s*", text):  # 1 is 1.0, but not 001.
-            keys.append(repr(value))
+            keys.append(repr(float(text.replace(",", "."))))
             continue
         # Signs and digits' punctuation stay, since "<5" and ">5", or "A+" and "A-", differ.
         parts = re.sub(r"(?<=[^\W\d])[-_.](?=[^\W\d]|\s)|\.$", " ", plain(text)).split()
@@ -128,7 +134,7 @@ def _merge_keys(texts: list[str], values: np.ndarray, filler: frozenset[str]) ->
 def binary(table: RawTable, column: str) -> Numbers:
     """1 for yes, true, case or positive, and 0 for the opposite. Anything else is refused."""
     found = categories(table, column)
-    answers = [_answer(name) for name in found.names]
+    answers = _answers(table, column, found.names)
     if None in answers:
         row = table.cells.index[found.codes == answers.index(None)][0]
         raise InputError(
@@ -138,20 +144,28 @@ def binary(table: RawTable, column: str) -> Numbers:
     return Numbers(np.array([*answers, np.nan], float)[found.codes], found.decisions)
 
 
+def _answers(table: RawTable, column: str, names: Sequence[str]) -> list[bool | None]:
+    """By the words, or else by the codes behind value labels: 1 Yes, 2 No goes by its words."""
+    answers = [_answer(name) for name in names]
+    if None in answers and (codes := table.value_codes.get(column)):
+        return [_answer(str(codes.get(name))) for name in names]
+    return answers
+
+
 def _answer(text: str) -> bool | None:
     word = re.sub(r"(?<=[01])[.,]0+$", "", plain(text).strip())
     return True if word in YES else False if word in NO else None
 
 
 def column_kind(table: RawTable, column: str) -> ColumnKind:
-    """ "binary" is what `binary` reads; two other labels, such as M and F, are a "category"."""
+    """Binary is what `binary` reads. Two other labels, such as M and F, are a category."""
     counts = table.cells[column].value_counts(sort=False)
     parsed = parse_cells(counts.index.to_series(), table.settings.decimal, table.decimal_mark)
     present = ~parsed.are(Cell.EMPTY, Cell.MISSING)
     texts, rows = counts.index[present], counts.to_numpy()[present]
     if len(texts) == 0:
         return "empty"
-    if len(texts) <= 12 and all(_answer(text) is not None for text in texts):
+    if len(texts) <= 12 and None not in _answers(table, column, texts.tolist()):
         return "binary"
     varied = len(texts) > rows.sum() / 2
     if varied and ID_WORDS & set(words(column)):

@@ -2,6 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Container, Sequence
+
+IMPUTED_PREFIX = "imp_"
+"""Starts the name of each column that an imputation adds."""
 
 
 def words(text: str) -> list[str]:
@@ -20,6 +24,18 @@ def squeezed(text: str) -> str:
     return "".join(words(text))
 
 
-def listed(names: list[str] | tuple[str, ...], most: int = 40) -> str:
+def vocabulary(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def listed(names: Sequence[str], most: int = 40) -> str:
     shown = ", ".join(name.strip()[:60] for name in names[:most])
     return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name}_{number}"
+    return candidate

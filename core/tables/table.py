@@ -1,7 +1,7 @@
 """A table as the user's file holds it."""
 
-from dataclasses import dataclass
-from typing import ClassVar, Literal
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, Literal, Self
 
 import pandas as pd
 from pydantic import Field
@@ -12,6 +12,11 @@ from core.settings import Settings
 
 class ReadSettings(Settings):
     section: ClassVar[str] = "read"
+    labels: ClassVar[dict[str, str]] = {
+        "auto": "Automatic",
+        "point": "Point, as in 0.2",
+        "comma": "Comma, as in 0,2",
+    }
 
     sheet: str | None = Field(None, title="Sheet", description="The Excel sheet or GIS layer.")
     decimal: Literal["auto", "point", "comma"] = Field(
@@ -20,7 +25,7 @@ class ReadSettings(Settings):
     encoding: str | None = Field(
         None,
         title="Text encoding",
-        description="Needed only if accents look wrong; for example utf-8, cp1252 or gb18030.",
+        description="Needed only if letters look wrong; for example cp1250, cp1251 or gb18030.",
     )
     keep_spellings: bool = Field(
         False,
@@ -37,3 +42,14 @@ class RawTable:
     decisions: tuple[Decision, ...] = ()
     decimal_mark: str = ""
     """A point or a comma, where the file as a whole shows which it uses."""
+    notes: dict[str, str] = field(default_factory=dict)
+    """What the file says about a column: its cell in a units row, or its variable label."""
+    value_codes: dict[str, dict[str, float]] = field(default_factory=dict)
+    """For a column shown by its value labels, the number behind each label."""
+    geometry: tuple[str, ...] = ()
+    """The x and y columns that were made from a GIS file's points."""
+    sheets: tuple[str, ...] = ()
+    """The file's sheets or layers."""
+
+    def noting(self, *decisions: Decision) -> Self:
+        return replace(self, decisions=self.decisions + decisions)

@@ -1,18 +1,36 @@
 """Tables to CSV."""
 
+import codecs
 import io
 from collections.abc import Iterable
 from typing import BinaryIO
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from core.tables.names import IMPUTED_PREFIX, unused_name
 from core.tables.table import RawTable
+from core.tables.text import as_text, guard_formulas, matches
+
+ROWS_AT_ONCE = 200_000
 
 
 def write_csv(pieces: Iterable[pd.DataFrame], file: BinaryIO) -> None:
-    """Streams the pieces of one table."""
+    """Streams the pieces of one table, as UTF-8."""
     for index, piece in enumerate(pieces):
-        piece.to_csv(file, index=False, header=index == 0)
+        blocks = [
+            _lines([_field(column) for _, column in piece.iloc[start:][:ROWS_AT_ONCE].items()])
+            for start in range(0, len(piece), ROWS_AT_ONCE)
+        ]
+        if index == 0:
+            names = _field(pd.Series(piece.columns.map(str), dtype="str"))
+            blocks.insert(0, (",".join(names.to_pylist()) + "\n").encode())
+            # Excel needs the mark to read accents; plain files go without, for every other reader.
+            if not all(block.isascii() for block in blocks):
+                file.write(codecs.BOM_UTF8)
+        file.writelines(blocks)
 
 
 def csv_bytes(table: pd.DataFrame | Iterable[pd.DataFrame]) -> bytes:
@@ -22,5 +40,47 @@ def csv_bytes(table: pd.DataFrame | Iterable[pd.DataFrame]) -> bytes:
 
 
 def with_columns(table: RawTable, added: pd.DataFrame) -> pd.DataFrame:
-    """Every input row with its cells unchanged, then the added columns, matched by position."""
-    return pd.concat([table.cells.reset_index(drop=True), added.reset_index(drop=True)], axis=1)
+    """Every input row with its cells unchanged, then the added columns, matched by position.
+
+    Input columns in the way, such as an earlier run's, stay under names that end in _previous.
+    """
+    clashing = [name for name in table.cells if name in added]
+    if any(name.startswith(IMPUTED_PREFIX) for name in clashing):
+        clashing += [
+            name
+            for name in table.cells
+            if name.startswith(f"{IMPUTED_PREFIX}p") and name[5:].isdigit() and name not in added
+        ]
+    taken = {*table.cells.columns, *added.columns}
+    kept = table.cells.rename(
+        columns={name: unused_name(f"{name}_previous", taken) for name in clashing}
+    )
+    return pd.concat([kept.reset_index(drop=True), added.reset_index(drop=True)], axis=1)
+
+
+def _field(column: pd.Series) -> pa.Array:
+    text = as_text(column)
+    if pd.api.types.is_numeric_dtype(column):
+        return text
+    content = _content(text)
+    if any(sign in content for sign in b"=@+-"):
+        text = guard_formulas(text)
+    if not any(mark in content for mark in b'",;\t\r\n'):
+        return text
+    quote, nothing = (pa.scalar(mark, text.type) for mark in ('"', ""))
+    doubled = pc.replace_substring(text, '"', '""')
+    quoted = pc.binary_join_element_wise(quote, doubled, quote, nothing)
+    return pc.if_else(matches(text, '[",;\t\r\n]'), quoted, text)
+
+
+def _lines(fields: list[pa.Array]) -> bytes:
+    comma, end, nothing = (pa.scalar(mark, pa.large_string()) for mark in (",", "\n", ""))
+    last = pc.binary_join_element_wise(fields[-1], end, nothing)
+    return _content(pc.binary_join_element_wise(*fields[:-1], last, comma))
+
+
+def _content(text: pa.Array) -> bytes:
+    """All the cells' bytes, end to end."""
+    _, offsets, content = text.buffers()
+    start, stop = np.frombuffer(offsets, np.int64)[[text.offset, text.offset + len(text)]]
+    return content[start:stop].to_pybytes() if content else b""

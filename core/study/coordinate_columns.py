@@ -1,0 +1,125 @@
+"""Which columns hold the coordinates, and what their cells mean."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.study.headers import mentions, own_columns, terms
+from core.tables.cells import Cell, parse_cells, parse_column, sampled
+from core.tables.columns import find_column
+from core.tables.measurements import same_numbers
+from core.tables.names import listed, plain, vocabulary
+from core.tables.table import RawTable
+
+_DEGREE_NAMES = {
+    "x": vocabulary(
+        "lon long lng longi longitude longitud longitudine laengengrad langengrad lengtegraad"
+        " boylam bujur londd longdd declong gpslon gpslong 经度 経度 долгота"
+    ),
+    "y": vocabulary(
+        "lat lati latitude latitud latitudine breitengrad breedtegraad enlem lintang latdd declat"
+        " gpslat 纬度 緯度 широта"
+    ),
+}
+_PLANE_NAMES = {
+    "x": vocabulary("x easting east este utme utmx xutm xcoord coordx xcoordinate rechtswert"),
+    "y": vocabulary("y northing north norte utmn utmy yutm ycoord coordy ycoordinate hochwert"),
+}
+_TITLES = {"x": "longitude or x", "y": "latitude or y"}
+_ADDRESS = vocabulary(
+    "address addr street zip zipcode postcode postal direccion endereco adresse strasse domicilio"
+)
+# -99 is left out, since it is a longitude in Texas and Mexico.
+_MISSING_CODES = (-999, -9999, -99999, -999999)
+_ANGLE = re.compile(
+    r"([nsewo]?)\s*([-−+]?)(\d{1,3}(?:[.,]\d+)?)(?:[°ºd:\s-]+(\d{1,2}(?:[.,]\d+)?)"
+    r"(?:['′’´m:\s-]+(\d{1,2}(?:[.,]\d+)?))?)?[°º'′’´\"″”\s]*([nsewo]?)"
+)
+
+
+def coordinate_columns(table: RawTable, x: str | None, y: str | None) -> tuple[str, str]:
+    if x and y:
+        found = find_column(table, x), find_column(table, y)
+    else:
+        found = _choose(table, "x", x), _choose(table, "y", y)
+    if found[0] == found[1]:
+        raise InputError(f"{found[0]} cannot be both coordinates. Give x and y a column each.")
+    return found
+
+
+def coordinate_candidates(table: RawTable, axis: str) -> list[str]:
+    """The columns with the best claim: degrees before a plane, and decimals before whole numbers."""
+    if table.geometry:
+        return [table.geometry["xy".index(axis)]]
+    ranks = {}
+    for name in own_columns(table):
+        in_degrees = mentions(name, _DEGREE_NAMES[axis])
+        if in_degrees or terms(name) & _PLANE_NAMES[axis]:
+            cells = sampled(table, name, 300)
+            numbers = parse_cells(cells, missing_codes=_MISSING_CODES).numbers
+            values = _with_angles(cells, numbers, np.isnan(numbers))
+            known = values[np.isfinite(values)]
+            if len(known) > len(values) / 3 and not np.isin(known, (0, 1)).all():
+                fits = in_degrees and np.median(np.abs(known)) <= 360
+                is_bare = len(terms(name)) == 1 and not in_degrees
+                is_fine = (known % 1 != 0).any() or np.median(np.abs(known)) > 1000
+                ranks[name] = is_fine, fits, np.isfinite(numbers).any(), is_bare
+    best = [name for name, rank in ranks.items() if rank == max(ranks.values())]
+    best.sort(key=lambda name: (table.cells[name] == "").sum())
+    return best[:1] if all(same_numbers(table, best[0], name) for name in best[1:]) else best
+
+
+def names_degrees(header: str) -> bool:
+    return any(mentions(header, names) for names in _DEGREE_NAMES.values())
+
+
+def coordinate_values(table: RawTable, column: str) -> np.ndarray:
+    """Reads 35°30′N and 78.5 W as well as plain numbers."""
+    parsed = parse_column(table, column, _MISSING_CODES)
+    numbers = np.where(parsed.are(Cell.NUMBER), parsed.numbers, np.nan)
+    return _with_angles(table.cells[column], numbers, parsed.are(Cell.TEXT))
+
+
+def _choose(table: RawTable, axis: str, given: str | None) -> str:
+    if given:
+        return find_column(table, given)
+    found = coordinate_candidates(table, axis)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise InputError(
+            f"More than one column could be the {_TITLES[axis]}: {listed(found)}. "
+            f"Choose one (--{axis})."
+        )
+    if any(terms(name) & _ADDRESS for name in table.cells):
+        raise InputError(
+            "The file has addresses but no coordinates, and Fluorimap sends addresses nowhere. "
+            "Geocode them first with a tool that your ethics board allows, such as DeGAUSS or "
+            "ArcGIS on your own machine, and add the columns longitude and latitude."
+        )
+    raise InputError(
+        f"No column looks like the {_TITLES[axis]}. Choose it (--{axis}) from: "
+        f"{listed(list(table.cells))}."
+    )
+
+
+def _with_angles(cells: pd.Series, numbers: np.ndarray, unread: np.ndarray) -> np.ndarray:
+    codes, texts = pd.factorize(cells[unread])
+    values = numbers.copy()
+    values[unread] = np.array([_angle(text) for text in texts.tolist()], float)[codes]
+    return values
+
+
+def _angle(text: str) -> float:
+    found = _ANGLE.fullmatch(plain(text.replace("º", "°").replace("´", "'")).strip())
+    if not found:
+        return np.nan
+    degrees, minutes, seconds = (
+        float((part or "0").replace(",", ".")) for part in found.group(3, 4, 5)
+    )
+    if max(minutes, seconds) > 60:
+        return np.nan
+    negative = found[2] in ("-", "−") or found[1] + found[6] in ("s", "w", "o")
+    return (degrees + minutes / 60 + seconds / 3600) * (-1 if negative else 1)

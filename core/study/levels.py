@@ -1,0 +1,152 @@
+"""Levels, from cut points or from a column that holds them already."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.results import Decision
+from core.study.headers import terms
+from core.study.settings import MAX_LEVELS, StudySettings
+from core.tables.cells import Cell, parse_cells
+from core.tables.columns import binary, categories, column_kind
+from core.tables.names import listed, vocabulary, words
+from core.tables.table import RawTable
+
+# Covers 32-bit storage, in which 0.7 is 0.69999999, and no laboratory reports so many digits.
+CUT_TOLERANCE = 1e-7
+
+_LEVEL_HEADER = vocabulary("level levels category cat class group tertile quartile nivel code")
+_LEVEL_WORDS = [
+    vocabulary(names)
+    for names in (
+        "none no zero nondetect notdetected nd absent",
+        "verylow",
+        "low lower deficient suboptimal below bajo baja baixo faible niedrig",
+        "medium med mid middle moderate intermediate medio media moyen mittel",
+        "optimal optimum adequate normal optimo optima",
+        "high higher elevated above alto alta eleve hoch",
+        "veryhigh excess excessive",
+    )
+]
+
+
+def level_of(values: np.ndarray, cuts: Sequence[float]) -> np.ndarray:
+    """A value at a cut is in the upper level."""
+    return np.searchsorted(cuts, values * (1 + CUT_TOLERANCE), "right")
+
+
+def level_below(limits: np.ndarray, cuts: Sequence[float]) -> np.ndarray:
+    """The highest level that something under the limit can be in."""
+    return np.searchsorted(cuts, limits * (1 - CUT_TOLERANCE), "left")
+
+
+def range_names(cuts: Sequence[float], unit: str) -> tuple[str, ...]:
+    middle = [f"{low:g} to < {high:g}" for low, high in pairwise(cuts)]
+    return tuple(
+        f"{name} {unit}".strip() for name in (f"< {cuts[0]:g}", *middle, f"≥ {cuts[-1]:g}")
+    )
+
+
+def checked_names(given: tuple[str, ...] | None, usual: tuple[str, ...]) -> tuple[str, ...]:
+    if given and not len(given) == len(set(given)) == len(usual):
+        raise InputError(
+            f"There are {len(usual)} levels, so give {len(usual)} different level names "
+            "(--level-names), or none."
+        )
+    return given or usual
+
+
+def holds_level_words(table: RawTable, column: str) -> bool:
+    """Whether a column holds a few labels, such as Low and High or 0.2-0.6, and no decimals."""
+    if column in table.value_codes:
+        return True
+    texts = pd.Series(table.cells[column].unique())
+    if len(texts) > 5 * MAX_LEVELS:
+        return False
+    parsed = parse_cells(texts)
+    if parsed.are(Cell.NUMBER).any():
+        return False
+    return any(_position(text) is not None for text in texts[parsed.are(Cell.TEXT)])
+
+
+def given_levels(
+    table: RawTable, column: str, settings: StudySettings, unit: str
+) -> tuple[np.ndarray, tuple[str, ...], tuple[Decision, ...]] | None:
+    """Each row's level (-1 if missing) and the levels' names; None if these are concentrations."""
+    texts = pd.Series(table.cells[column].unique())
+    if len(texts) > 5 * MAX_LEVELS:
+        return None
+    parsed = parse_cells(texts)
+    numbers = parsed.numbers[parsed.are(Cell.NUMBER)]
+    if column in table.value_codes or (len(numbers) == 0 and parsed.are(Cell.TEXT).any()):
+        return _worded_levels(table, column, settings.level_names)
+    named_so = bool(terms(column) & _LEVEL_HEADER)
+    if (
+        len(numbers) == 0
+        or parsed.are(Cell.BELOW, Cell.ABOVE).any()
+        or not np.isin(numbers, range(MAX_LEVELS if named_so else 4)).all()
+        or unit
+        or (settings.cuts and not (named_so and numbers.max() <= len(settings.cuts)))
+    ):
+        return None
+    count = len(settings.level_names or ()) or len(settings.cuts or ()) + 1
+    first = int(numbers.min() >= 1 and numbers.max() >= (count if count > 1 else 3))
+    codes = range(first, max(int(numbers.max()) + 1, first + max(count, 2)))
+    found = parse_cells(table.cells[column])
+    levels = np.where(found.are(Cell.NUMBER), found.numbers - first, -1).astype(int)
+    text = (
+        f"{column} holds only the whole numbers {codes[0]} to {int(numbers.max())}: read as "
+        "levels. If they are concentrations, give their unit (--unit)."
+    )
+    names = checked_names(settings.level_names, tuple(f"Level {code}" for code in codes))
+    return levels, names, (*categories(table, column).decisions, Decision(text=text))
+
+
+def _worded_levels(
+    table: RawTable, column: str, given: tuple[str, ...] | None
+) -> tuple[np.ndarray, tuple[str, ...], tuple[Decision, ...]]:
+    found = categories(table, column)
+    positions = [_position(name) for name in found.names]
+    if given:
+        names = checked_names(given, given)
+    elif column in table.value_codes:
+        names = found.names
+    elif column_kind(table, column) == "binary":
+        answers = binary(table, column)
+        return np.nan_to_num(answers.values, nan=-1).astype(int), ("No", "Yes"), answers.decisions
+    elif None not in positions and len(set(positions)) == len(positions):
+        names = tuple(name for _, name in sorted(zip(positions, found.names, strict=True)))
+    else:
+        raise InputError(
+            f"{column} holds words, not concentrations: {listed(found.names, MAX_LEVELS)}. "
+            "List them from lowest to highest as the level names (--level-names)."
+        )
+    if not 2 <= len(names) <= MAX_LEVELS:
+        raise InputError(
+            f"{column} has {len(names)} levels, and 2 to {MAX_LEVELS} are needed. "
+            "List them all, from lowest to highest, as the level names (--level-names)."
+        )
+    wanted = [" ".join(name.casefold().split()) for name in names]
+    keys = [" ".join(name.casefold().split()) for name in found.names]
+    if unknown := [name for name, key in zip(found.names, keys, strict=True) if key not in wanted]:
+        raise InputError(f"The level names (--level-names) lack {listed(unknown, MAX_LEVELS)}.")
+    levels = np.array([*map(wanted.index, keys), -1])[found.codes]
+    text = f"{column} holds levels, read from lowest to highest as: {listed(names)}."
+    return levels, names, (*found.decisions, Decision(text=text))
+
+
+def _position(label: str) -> float | None:
+    """Where a label sorts among its kind: by its word, or by its first number."""
+    bare = "".join(word for word in words(label) if word not in ("fluoride", "level"))
+    for rank, names in enumerate(_LEVEL_WORDS):
+        if bare in names:
+            return rank
+    number = re.search(r"\d*[.,]?\d+", label)
+    if not number:
+        return None
+    is_below = label.strip().casefold().startswith(("<", "≤", "below", "under", "less"))
+    return float(number[0].replace(",", ".")) - 1e-9 * is_below

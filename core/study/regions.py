@@ -1,0 +1,132 @@
+"""Each row's region: from its cell, from uploaded outlines, or from its neighbors."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.results import Decision
+from core.spatial.ground import ground_positions, location_codes
+from core.study.roles import larger_area
+from core.tables.cells import noted
+from core.tables.columns import Categories, categories, merge_keys
+from core.tables.names import listed, unused_name, vocabulary
+from core.tables.table import RawTable
+
+if TYPE_CHECKING:
+    from core.spatial.outlines import Outlines
+
+FILLER = vocabulary("county co parish district dist province municipality")
+NEIGHBOR_KM = 50.0
+APART_KM = 150.0
+SURELY_APART_KM = 1000.0
+
+
+def single_category(rows: int, name: str) -> Categories:
+    return Categories(np.zeros(rows, int), (name,))
+
+
+def read_regions(
+    table: RawTable, column: str, xy: np.ndarray, geographic: bool, outlines: "Outlines | None"
+) -> Categories:
+    """With both a column and outlines, the outlines fill the column's gaps."""
+    if not column and outlines is None:
+        return single_category(len(xy), "All")
+    labels, decisions = np.full(len(xy), "", object), []
+    placed, positions = np.isfinite(xy[:, 0]), ground_positions(xy, geographic)
+    if column:
+        found = categories(table, column, FILLER)
+        labels, decisions = found.labels(), list(found.decisions)
+    if outlines is not None:
+        rows = (labels == "") & placed
+        labels[rows] = _from_outlines(outlines, xy[rows], geographic, pd.unique(labels).tolist())
+        assigned = int((labels[rows] != "").sum())
+        if not column and not assigned:
+            raise InputError("No row lies inside the outlines. Check both files' coordinates.")
+        decisions.append(Decision(text=f"{assigned:,} rows got their region from the outlines."))
+    if column and (parent := larger_area(table, column)):
+        decisions += _split_by(table, labels, categories(table, parent).labels(), parent)
+    decisions += _split_far_apart(table, labels, positions, placed)
+
+    gaps = (labels == "") & placed
+    if gaps.any() and (known := placed & ~gaps).any():
+        labels[gaps] = _from_neighbors(labels[known], xy[known], positions[known], positions[gaps])
+    decisions += noted(table, gaps & (labels != ""), "with no region: given their neighbors'.")
+    decisions += noted(
+        table, gaps & (labels == ""), "with no region, and no neighbors who agree on one: left so."
+    )
+    codes, names = pd.factorize(np.where(labels == "", None, labels), sort=True)
+    return Categories(codes, tuple(names), tuple(decisions))
+
+
+def _from_outlines(
+    outlines: "Outlines", xy: np.ndarray, geographic: bool, known: list[str]
+) -> np.ndarray:
+    if not geographic:
+        raise InputError("Outlines need the study's coordinate system. Give it (--crs).")
+    spelled = dict(zip(merge_keys(known, FILLER), known, strict=True))
+    keys = merge_keys(outlines.names, FILLER)
+    names = [spelled.get(key, name) for key, name in zip(keys, outlines.names, strict=True)]
+    return np.array([*names, ""], object)[outlines.containing(xy)]
+
+
+def _split_by(
+    table: RawTable, labels: np.ndarray, parents: np.ndarray, parent: str
+) -> tuple[Decision, ...]:
+    both = (labels != "") & (parents != "")
+    counts = pd.Series(parents[both]).groupby(labels[both]).nunique()
+    shared = counts.index[counts > 1].tolist()
+    rows = both & pd.Series(labels).isin(shared).to_numpy()
+    labels[rows] = labels[rows] + " (" + parents[rows] + ")"
+    text = f"in regions whose name comes up in more than one {parent} ({listed(shared, 5)})"
+    return noted(table, rows, f"{text}: kept apart.")
+
+
+def _split_far_apart(
+    table: RawTable, labels: np.ndarray, positions: np.ndarray, placed: np.ndarray
+) -> tuple[Decision, ...]:
+    """Splits a name at gaps that are wide beside both its pieces and the study's usual region."""
+    rows = np.flatnonzero(placed & (labels != ""))
+    members = pd.Series(rows).groupby(labels[rows]).indices
+    lines = {name: _along_axis(positions[rows[each]]) for name, each in members.items()}
+    widths = [width for line in lines.values() if (width := np.ptp(line)) > 0]
+    usual = np.quantile(widths, 0.5, method="lower") if len(widths) > 1 else 0
+    least_gap = np.clip(3 * usual, APART_KM, SURELY_APART_KM)
+    moved, split, taken = np.zeros(len(labels), bool), [], set(members)
+    for name, line in lines.items():
+        ordered = np.sort(line)
+        piece = np.searchsorted(ordered[1:][np.diff(ordered) > least_gap], line, "right")
+        if not piece.any():
+            continue
+        widest = max(np.ptp(line[piece == each]) for each in range(piece.max() + 1))
+        if np.diff(ordered).max() < 2 * widest:
+            continue
+        split.append(str(name))
+        for each in np.argsort(-np.bincount(piece), kind="stable")[1:]:
+            apart = rows[members[name][piece == each]]
+            taken.add(renamed := unused_name(f"{name} (elsewhere)", taken))
+            labels[apart], moved[apart] = renamed, True
+    text = f"far from the rest of their region ({listed(split, 5)}): kept apart as another."
+    return noted(table, moved, text)
+
+
+def _along_axis(positions: np.ndarray) -> np.ndarray:
+    """Each place's distance along the direction in which the places spread most."""
+    centered = positions - positions.mean(axis=0)
+    axis = np.linalg.eigh(centered.T @ centered)[1][:, -1]
+    return centered @ (axis * np.sign(axis[np.abs(axis).argmax()]))
+
+
+def _from_neighbors(
+    labels: np.ndarray, xy: np.ndarray, known: np.ndarray, wanted: np.ndarray
+) -> np.ndarray:
+    """The nearest place's region, if it is close by and one of the next two agrees."""
+    from scipy.spatial import KDTree
+
+    order = np.lexsort([pd.factorize(labels, sort=True)[0], places := location_codes(xy)])
+    first = order[np.unique(places[order], return_index=True)[1]]
+    km, nearest = KDTree(known[first]).query(wanted, 3)
+    votes = np.append(labels[first], "")[nearest]
+    agreed = (votes[:, 1:] == votes[:, :1]).any(axis=1) | (km[:, 0] < km[:, 1] / 3)
+    return np.where(agreed & (km[:, 0] <= NEIGHBOR_KM), votes[:, 0], "")

@@ -1,0 +1,189 @@
+"""Which column is which: as the user says, or guessed from names and values."""
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.results import Decision
+from core.study.analytes import guess_value
+from core.study.headers import own_columns, terms
+from core.study.settings import StudySettings
+from core.tables.cells import sampled
+from core.tables.columns import ID_WORDS, find_column
+from core.tables.measurements import find_flag_column, find_limit_column
+from core.tables.names import squeezed, vocabulary, words
+from core.tables.table import RawTable
+
+ROLES = (
+    *("id", "x", "y", "value", "region", "source"),
+    *("nondetect_flag", "detection_limit", "precision", "date"),
+)
+LEAST_MEASURED = 3
+MAX_SOURCES = 12
+
+# From the kind of area that suits best, to the largest.
+REGION_NAMES = [
+    vocabulary(names)
+    for names in (
+        "county cnty condado parish landkreis kreis",
+        "district distrito distrikt zila woreda",
+        "municipality municipio comuna commune gemeinde kommune lga upazila",
+        "region regiao zone area",
+        "state estado province provincia department departamento departement governorate"
+        " prefecture division bundesland uf entidad",
+        "country pais pays",
+    )
+]
+_NAME_WORDS = vocabulary("name nm code cd fips id of residence home nombre nom nome ut")
+_WHO = vocabulary("participant subject child patient person record sample site station well")
+_SOURCE_HEADER = vocabulary(
+    "source src supply fuente fonte quelle subtipo tipo type typ watersource well water"
+)
+_SOURCE_VALUES = vocabulary(
+    "well wells tubewell borewell borehole bore dug tap municipal public community city piped"
+    " spring surface groundwater bottled private handpump pozo noria manantial poco puits forage"
+    " brunnen river lake"
+)
+_PRECISION = vocabulary("precision accuracy match quality level type score")
+
+
+def measurement_roles(table: RawTable, settings: StudySettings) -> StudySettings:
+    """Resolves the measurement's column, with its flag and its limit."""
+    if {".imp", ".id"} <= set(table.cells):
+        raise InputError(
+            "This file holds stacked imputations (.imp), whose levels are not measurements. "
+            "Use the original file, or imputed.csv."
+        )
+    value = find_column(table, settings.value) if settings.value else None
+    value = value or guess_value(table, settings.analyte)
+    flag = _resolved(table, settings.nondetect_flag, find_flag_column(table, value))
+    limit = _resolved(table, settings.detection_limit, find_limit_column(table, value))
+    if limit and not flag and settings.detection_limit is None:
+        _check_limits_mean_tested(table, value, limit)
+    return settings.changed(value=value, nondetect_flag=flag, detection_limit=limit)
+
+
+def other_roles(table: RawTable, settings: StudySettings, measured: np.ndarray) -> StudySettings:
+    """Resolves the optional columns. One that is in doubt is left out."""
+    guesses = {
+        "id": guess_id,
+        "region": lambda table: _guess_region(table, measured),
+        "source": _guess_source,
+        "precision": _guess_precision,
+        "date": _guess_date,
+    }
+    for role, guess in guesses.items():
+        given = getattr(settings, role)
+        used = {getattr(settings, other) for other in ROLES if other != role}
+        if given is None:
+            free = [name for name in own_columns(table) if name not in used]
+            column = guess(RawTable(table.cells[free], table.settings))
+        else:
+            column = given and find_column(table, given)
+        settings = settings.changed(**{role: column})
+    for role in ("x", "y", "region", "source"):
+        if getattr(settings, role) == settings.value:
+            raise InputError(f"{settings.value} cannot be both the measurement and the {role}.")
+    return settings
+
+
+def guesses_made(given: StudySettings, resolved: StudySettings) -> tuple[Decision, ...]:
+    found = [
+        f"{(StudySettings.model_fields[role].title or role).lower()} is {column.strip()}"
+        for role in ROLES
+        if getattr(given, role) is None and (column := getattr(resolved, role))
+    ]
+    return (Decision(text=f"Columns guessed: {'; '.join(found)}."),) if found else ()
+
+
+def guess_id(table: RawTable) -> str:
+    """The column named like an id that tells the most rows apart."""
+    named = [
+        name
+        for name in table.cells
+        if terms(name) & ID_WORDS
+        or squeezed(name).removesuffix("id").removesuffix("no").removesuffix("code") in _WHO
+    ]
+    distinct = {name: table.cells[name].nunique() for name in named}
+    best = max(named, key=distinct.__getitem__, default="")
+    return best if best and distinct[best] > max(2, len(table.cells) / 100) else ""
+
+
+def larger_area(table: RawTable, region: str) -> str:
+    """A column such as state, which tells apart counties of one name."""
+    states = [name for name in _named(table, REGION_NAMES[4]) if name != region]
+    return states[0] if states and terms(region) & frozenset().union(*REGION_NAMES[:3]) else ""
+
+
+def _resolved(table: RawTable, given: str | None, guess: str | None) -> str:
+    return guess or "" if given is None else given and find_column(table, given)
+
+
+def _check_limits_mean_tested(table: RawTable, value: str, limit: str) -> None:
+    """A limit filled down the whole sheet says nothing about who was tested."""
+    if (table.cells[limit] != "").all() and (table.cells[value] == "").mean() > 0.5:
+        raise InputError(
+            f"Most cells of {value} are empty, and every row has a limit in {limit}. If those rows "
+            f"are non-detects, choose {limit} as the detection limit (--detection-limit). If they "
+            'were not measured, choose none (--detection-limit "").'
+        )
+
+
+def _named(table: RawTable, names: frozenset[str]) -> list[str]:
+    return [
+        name
+        for name in table.cells
+        if (parts := {word for word in words(name) if not word.isdigit()} - _NAME_WORDS)
+        and parts <= names
+    ]
+
+
+def _guess_region(table: RawTable, measured: np.ndarray) -> str:
+    """The first kind of area in which nearly every row has enough measured rows around it."""
+    served = {}
+    for name in (name for names in REGION_NAMES for name in _named(table, names)):
+        codes, labels = pd.factorize(table.cells[name].str.strip().str.lower())
+        is_size = labels.str.fullmatch(r"\d+[.,]\d+").any()
+        if is_size or (labels != "")[codes].mean() < 0.5:
+            continue
+        enough = np.bincount(codes, measured) >= LEAST_MEASURED
+        served[name] = enough[codes].mean()
+        if served[name] >= 0.9:
+            return name
+    best = max(served, key=served.__getitem__, default="")
+    return best if best and (served[best] >= 0.5 or terms(best) & {"county", "region"}) else ""
+
+
+def _guess_source(table: RawTable) -> str:
+    scores = {}
+    for name in table.cells:
+        parts = set(words(name))
+        if not parts & _SOURCE_HEADER:
+            continue
+        labels = {squeezed(cell): set(words(cell)) for cell in sampled(table, name).unique()[:60]}
+        says_water = sum(bool(label & _SOURCE_VALUES) for label in labels.values())
+        is_named = parts - {"private", "is", "on", "drinking", "home", "uses"} in (
+            *({"source"}, {"water", "source"}, {"watersource"}, {"water", "supply"}),
+            *({"well"}, {"well", "water"}, {"source", "type"}, {"water", "source", "type"}),
+        )
+        if 2 <= len(labels) <= MAX_SOURCES and (is_named or says_water):
+            scores[name] = is_named + says_water / len(labels)
+    return max(scores, key=scores.__getitem__, default="")
+
+
+def _guess_precision(table: RawTable) -> str:
+    for name in table.cells:
+        parts = terms(name)
+        about_place = parts & {"geocode", "geocoding", "geo", "location", "addr", "coord", "match"}
+        is_named = parts == {"precision"} or (about_place and parts - about_place & _PRECISION)
+        if is_named and 2 <= sampled(table, name).nunique() <= 20:
+            return name
+    return ""
+
+
+def _guess_date(table: RawTable) -> str:
+    for names in ("date dt timestamp datetime fecha datum sampled", "year ano annee jahr"):
+        for name in table.cells:
+            if terms(name) & vocabulary(names) and not terms(name) & {"birth", "born", "exam"}:
+                return name
+    return ""

@@ -1,0 +1,134 @@
+"""GeoJSON, GeoPackage and zipped shapefiles."""
+
+import io
+import json
+import warnings
+import zipfile
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from core.errors import InputError
+from core.results import Decision
+from core.tables.delimited import decoded
+from core.tables.layout import named_table
+from core.tables.limits import archive_members, check_size, open_archive
+from core.tables.names import unused_name
+from core.tables.table import RawTable, ReadSettings
+from core.tables.text import as_text, text_frame, value_text
+from core.tables.workbook import find_sheet, from_sheet
+
+
+@dataclass(frozen=True)
+class Features:
+    attributes: dict[str, pa.Array]
+    """As text."""
+    shapes: np.ndarray
+    """In degrees if `geographic`; else the file does not say what its coordinates are."""
+    geographic: bool
+    layer: str = ""
+    layers: tuple[str, ...] = ("",)
+
+
+def read_points(content: bytes, settings: ReadSettings) -> RawTable:
+    import shapely
+
+    features = read_features(content, settings, "Point")
+    shapes = features.shapes
+    present = ~(shapely.is_missing(shapes) | shapely.is_empty(shapes))
+    if (shapely.get_num_coordinates(shapes[present]) > 1).any():
+        raise InputError(
+            "The file holds outlines or lines, not one point for each row. "
+            "Region outlines are uploaded apart from the study (--outlines)."
+        )
+    columns, added = dict(features.attributes), []
+    if present.any():
+        xy = np.full((len(shapes), 2), np.nan)
+        xy[present] = shapely.get_coordinates(shapes[present])
+        names = ("longitude", "latitude") if features.geographic else ("x", "y")
+        for name, values in zip(names, xy.T, strict=True):
+            taken = {each.casefold() for each in columns}
+            added.append(unused_name(f"point_{name}" if name in taken else name, taken))
+            columns[added[-1]] = as_text(pa.array(values))
+    table = named_table(text_frame(list(columns.values())), list(columns), settings)
+    table = from_sheet(replace(table, geometry=tuple(added)), features.layer, features.layers)
+    text = f"The file's points became the columns {' and '.join(added)}."
+    return table.noting(Decision(text=text)) if added else table
+
+
+def read_features(content: bytes, settings: ReadSettings, wanted: str) -> Features:
+    """`wanted` is Point or Polygon, and picks the layer unless the settings name one."""
+    if not content.startswith((b"PK", b"SQLite")):
+        return _read_geojson(decoded(content, settings.encoding))
+    import pyogrio
+    import shapely
+
+    if content.startswith(b"PK"):
+        content = _only_shapefiles(open_archive(content))
+    with warnings.catch_warnings(action="ignore"):
+        kinds = dict(pyogrio.list_layers(content).tolist())
+        layer = max(kinds, key=lambda name: wanted in (kinds[name] or ""))
+        layer = find_sheet(list(kinds), settings.sheet) if settings.sheet else layer
+        about = pyogrio.read_info(content, layer=layer)
+        check_size(about["features"], len(about["fields"]))
+        meta, table = pyogrio.read_arrow(content, layer=layer, encoding=settings.encoding)
+    shapes = np.full(len(table), None)
+    if kinds[layer]:
+        shapes = shapely.from_wkb(table[meta["geometry_name"] or "wkb_geometry"].to_numpy())
+    attributes = {name: as_text(table[name]) for name in meta["fields"]}
+    shapes = _in_degrees(shapes, meta["crs"])
+    return Features(attributes, shapes, bool(meta["crs"]), layer, tuple(kinds))
+
+
+def _only_shapefiles(archive: zipfile.ZipFile) -> bytes:
+    """Leaves out folders, and anything else that GDAL might follow to another file or host."""
+    for shapes in archive_members(archive, ".shp"):
+        for part in (".shx", ".dbf"):
+            if not archive_members(archive, shapes[:-4].lower() + part):
+                raise InputError(f"The shapefile lacks its {part} part. Zip all its files.")
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as flat:
+        for name in archive_members(archive, ".shp", ".shx", ".dbf", ".prj", ".cpg"):
+            flat.writestr(PurePosixPath(name).name, archive.read(name))
+    return packed.getvalue()
+
+
+def _read_geojson(text: str) -> Features:
+    """Read as plain JSON, since GDAL would fetch a linked coordinate system from the web."""
+    import shapely
+
+    def compact(item: dict[str, Any]) -> Any:
+        if item.get("type") != "Feature" or "geometry" not in item:
+            return item
+        properties = ({"id": item["id"]} if "id" in item else {}) | (item.get("properties") or {})
+        return properties, item["geometry"] and json.dumps(item["geometry"])
+
+    document = json.loads(text, object_hook=compact)
+    document = {"features": [document]} if isinstance(document, tuple) else document
+    if not isinstance(document, dict) or not document.get("features"):
+        raise InputError("The file is JSON, but not GeoJSON with features. Save it as CSV.")
+    rows, geometries = zip(*document["features"], strict=True)
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    check_size(len(rows), len(names))
+    attributes = {
+        name: as_text(pd.Series([value_text(row.get(name)) for row in rows], dtype="str"))
+        for name in names
+    }
+    shapes = shapely.from_geojson(np.array(geometries, object))
+    crs = (document.get("crs") or {}).get("properties", {}).get("name")
+    geographic = bool(crs) or not np.abs(shapely.total_bounds(shapes)).min() > 360
+    return Features(attributes, _in_degrees(shapes, crs), geographic)
+
+
+def _in_degrees(shapes: np.ndarray, crs: str | None) -> np.ndarray:
+    if not crs or crs == "EPSG:4326" or crs.endswith("CRS84"):
+        return shapes
+    import pyproj
+    import shapely
+
+    transformer = pyproj.Transformer.from_crs(crs, 4326, always_xy=True)
+    return shapely.transform(shapes, transformer.transform, interleaved=False)

@@ -1,0 +1,138 @@
+"""A second file, such as the laboratory's results, joined on an id."""
+
+from dataclasses import replace
+from typing import ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from core.errors import InputError
+from core.results import Decision
+from core.settings import Settings
+from core.tables.cells import noted
+from core.tables.columns import ID_WORDS, find_column
+from core.tables.limits import check_size
+from core.tables.names import listed, squeezed, unused_name, words
+from core.tables.table import RawTable
+
+
+class JoinSettings(Settings):
+    section: ClassVar[str] = "join"
+    labels: ClassVar[dict[str, str]] = {
+        "first": "Use the first row",
+        "last": "Use the last row",
+        "neither": "Use none of them",
+    }
+
+    join_on: str | None = Field(
+        None, title="Id in the study", description="The study's column to match. Guessed."
+    )
+    join_id: str | None = Field(
+        None, title="Id in the second file", description="The second file's column. Guessed."
+    )
+    join_sheet: str | None = Field(
+        None, title="Second file's sheet", description="Its Excel sheet or GIS layer."
+    )
+    join_repeats: Literal["first", "last", "neither"] = Field(
+        "first",
+        title="Repeated ids",
+        description="For an id whose rows in the second file differ.",
+    )
+
+
+def join_tables(
+    first: RawTable, second: RawTable, settings: JoinSettings
+) -> tuple[RawTable, JoinSettings]:
+    """The first table's rows, in order, with the second's columns; and the ids that were used."""
+    left, right = _id_columns(first, second, settings)
+    wanted, offered = _keys(first, left), _keys(second, right)
+    repeated = (offered.duplicated(keep=False) & (offered != "")).to_numpy()
+    distinct = second.cells[repeated].assign(**{right: offered[repeated]}).drop_duplicates()[right]
+    differing = offered.isin(distinct[distinct.duplicated()]).to_numpy()
+    usable = (offered != "") & ~offered.duplicated(
+        "last" if settings.join_repeats == "last" else "first"
+    )
+    if settings.join_repeats == "neither":
+        usable &= ~differing
+    rows = pd.Index(offered[usable]).get_indexer(wanted)
+    if (rows < 0).all():
+        raise InputError(
+            f"No id in {left} matches one in the second file's {right}. Ids are compared as text, "
+            "so 007 and 7 differ. Choose the two id columns (--join-on, --join-id)."
+        )
+
+    names: dict[str, str] = {}
+    for name in second.cells.columns.drop(right):
+        names[name] = unused_name(name, {*first.cells.columns, *names.values()})
+    check_size(len(wanted), len(first.cells.columns) + len(names))
+    added = second.cells.loc[usable, list(names)].reset_index(drop=True).reindex(rows).fillna("")
+    added = added.rename(columns=names).set_axis(first.cells.index)
+    unmatched, unused = ~wanted.isin(offered[offered != ""]), ~offered.isin(wanted[wanted != ""])
+    near = unmatched & wanted.str.lstrip("0").isin(
+        offered[unused & (offered != "")].str.lstrip("0")
+    )
+    choice = JoinSettings.labels[settings.join_repeats].replace("Use", "used")
+    decisions = [
+        Decision(text=f"Joined the second file by matching {left} to its {right}."),
+        *(
+            each.model_copy(update={"text": f"Second file: {each.text}"})
+            for each in second.decisions
+        ),
+    ]
+    for table, marked, text in (
+        (first, unmatched, "with an id that the second file lacks: its columns are left empty."),
+        (first, near, "with an id that would match but for leading zeros: not matched."),
+        (second, unused, "of the second file with an id that the study lacks: not used."),
+        (second, differing, f"of the second file with a repeated id and other cells: {choice}."),
+        (second, repeated & ~differing, "of the second file repeated exactly: used once."),
+    ):
+        decisions += noted(table, np.asarray(marked), text)
+    if renamed := [new for old, new in names.items() if old != new]:
+        decisions.append(Decision(text=f"Columns in both files were added as {listed(renamed)}."))
+    marks = {first.decimal_mark, second.decimal_mark} - {""}
+    joined = replace(
+        first.noting(*decisions),
+        cells=pd.concat([first.cells, added], axis=1),
+        decimal_mark=marks.pop() if len(marks) == 1 else "",
+        notes=first.notes
+        | {names[key]: note for key, note in second.notes.items() if key in names},
+        value_codes=first.value_codes
+        | {names[key]: codes for key, codes in second.value_codes.items() if key in names},
+        geometry=first.geometry or tuple(names[key] for key in second.geometry if key in names),
+    )
+    return joined, settings.changed(join_on=left, join_id=right)
+
+
+def _keys(table: RawTable, column: str) -> pd.Series:
+    return table.cells[column].str.strip()
+
+
+def _id_columns(first: RawTable, second: RawTable, settings: JoinSettings) -> tuple[str, str]:
+    """Among columns named like ids or named alike, the pair that shares the most values."""
+    sides = []
+    for table, other, given in (
+        (first, second, settings.join_on),
+        (second, first, settings.join_id),
+    ):
+        shared = {squeezed(name) for name in other.cells}
+        likely = [
+            name
+            for name in table.cells
+            if ID_WORDS & set(words(name))
+            or squeezed(name).endswith("id")
+            or squeezed(name) in shared
+        ]
+        sides.append([find_column(table, given)] if given else likely[:20] or [*table.cells][:1])
+    values = [
+        {name: pd.Index(_keys(table, name).unique()) for name in names}
+        for table, names in zip((first, second), sides, strict=True)
+    ]
+
+    def merit(pair: tuple[str, str]) -> tuple[bool, int]:
+        left, right = values[0][pair[0]], values[1][pair[1]]
+        # A column such as county matches too, but does not tell the second file's rows apart.
+        is_key = len(right) > len(second.cells) / 2 or bool(ID_WORDS & set(words(pair[1])))
+        return is_key, int(left.isin(right).sum())
+
+    return max(((left, right) for left in sides[0] for right in sides[1]), key=merit)

@@ -1,0 +1,95 @@
+"""Stata, SPSS and SAS files, with their value labels and missing codes."""
+
+import io
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.tables.cells import Cell, noted, parse_cells
+from core.tables.layout import named_table
+from core.tables.limits import check_size
+from core.tables.names import listed, plain
+from core.tables.table import RawTable, ReadSettings
+from core.tables.text import as_text, text_frame, value_text
+
+_NO_ANSWER = re.compile(r"missing|refus|unknown|n.?t know|not (applic|asked|tested|meas|coll)")
+
+
+def read_statistical(content: bytes, kind: str, settings: ReadSettings) -> RawTable:
+    """`kind` is dta, sav, sas7bdat or xport."""
+    import pyreadstat
+
+    read = getattr(pyreadstat, f"read_{kind}")
+    options: dict[str, Any] = {"encoding": settings.encoding}
+    _, about = read(io.BytesIO(content), metadataonly=True, **options)
+    check_size(about.number_rows or 0, about.number_columns)
+    if kind != "xport":
+        options["user_missing"] = True
+    elif len(content) % 80:
+        raise InputError("The SAS transport file is cut off. Save or download it again.")
+    frame, about = read(io.BytesIO(content), **options)
+    check_size(*frame.shape)
+
+    columns, value_codes, decisions = [], {}, []
+    numbered = RawTable(frame.set_axis(frame.index + 1), settings)
+    for name in frame:
+        labels = {
+            _code_text(code, about, name): str(label)
+            for code, label in about.variable_value_labels.get(name, {}).items()
+        }
+        cells, declared = _cells(frame[name], about, name)
+        cells, missing, codes = _labeled(cells, declared, labels)
+        shown = listed([f"{code} {labels.get(code, '')}" for code in cells[missing].unique()], 4)
+        decisions += noted(
+            numbered, missing, f"with a missing code in {name} ({shown}): read as missing."
+        )
+        columns.append(as_text(cells.mask(missing, "")))
+        if codes:
+            value_codes[name] = codes
+    notes = [label or "" for label in about.column_labels]
+    table = named_table(text_frame(columns), list(frame.columns), settings, notes)
+    return replace(table, value_codes=value_codes).noting(*decisions)
+
+
+def _code_text(code: object, about: Any, name: str) -> str:
+    return f".{code}" if code in about.missing_user_values.get(name, ()) else value_text(code)
+
+
+def _cells(values: pd.Series, about: Any, name: str) -> tuple[pd.Series, np.ndarray]:
+    """The column's text, and which cells the file itself declares missing."""
+    tagged = values.isin(about.missing_user_values.get(name, ())).to_numpy()
+    tags = "." + values[tagged].astype("str")
+    if tagged.any():
+        values = values.mask(tagged).infer_objects()
+    declared = tagged.copy()
+    for span in about.missing_ranges.get(name, ()):
+        declared |= values.between(span["lo"], span["hi"]).to_numpy()
+    if about.readstat_variable_types[name] == "float" and values.dtype == float:
+        values = values.astype(np.float32)
+    cells = pd.Series(pd.array(as_text(values), "str"))
+    cells[tagged] = tags
+    return cells, declared
+
+
+def _labeled(
+    cells: pd.Series, declared: np.ndarray, labels: dict[str, str]
+) -> tuple[pd.Series, np.ndarray, dict[str, float]]:
+    """Labels replace codes if all have one. Among measured numbers, only "below detection" does."""
+    if not labels:
+        return cells, declared, {}
+    kinds = parse_cells(pd.Series(list(labels.values()), dtype="str")).kinds
+    below = {code for code, kind in zip(labels, kinds, strict=True) if kind == Cell.BELOW}
+    declared = declared & ~cells.isin(below).to_numpy()
+    present = set(cells[~declared].unique()) - {""}
+    if present <= set(labels) and len(set(labels.values())) == len(labels):
+        numbers = parse_cells(pd.Series(list(labels), dtype="str")).numbers
+        codes = dict(zip(labels.values(), numbers.tolist(), strict=True))
+        shown = cells.mask(~declared, cells.map(labels).fillna(""))
+        return shown, declared, {label: code for label, code in codes.items() if code == code}
+    unanswered = [code for code, label in labels.items() if _NO_ANSWER.search(plain(label))]
+    shown = cells.replace({code: labels[code] for code in below})
+    return shown, declared | cells.isin(unanswered).to_numpy(), {}

@@ -1,0 +1,80 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+import re
+import zipfile
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pyarrow as pa
+
+from core.errors import InputError
+from core.results import Decision
+from core.tables.layout import header_row, table_in_grid
+from core.tables.limits import check_size
+from core.tables.names import listed, plain
+from core.tables.table import RawTable, ReadSettings
+from core.tables.text import text_frame, value_text
+
+_NOT_DATA = re.compile(r"read ?me|notes?\b|dictionary|code ?book|about|instruction|meta|cover|info")
+
+
+def read_workbook(content: bytes, settings: ReadSettings) -> RawTable:
+    from python_calamine import CalamineWorkbook, PasswordError, SheetVisibleEnum
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    except PasswordError:
+        raise InputError("The workbook has a password. Save a copy without one.") from None
+    hidden = {
+        each.name for each in book.sheets_metadata if each.visible != SheetVisibleEnum.Visible
+    }
+    names = sorted(
+        book.sheet_names, key=lambda name: name in hidden or bool(_NOT_DATA.search(plain(name)))
+    )
+    if settings.sheet:
+        names = [find_sheet(book.sheet_names, settings.sheet)]
+    sheets = map(book.get_sheet_by_name, names)
+    sheet = next((each for each in sheets if each.height > 1 and each.width > 1), None)
+    sheet = sheet or book.get_sheet_by_name(names[0])
+    check_size(sheet.total_height, sheet.total_width)
+    rows = sheet.to_python(skip_empty_area=False)
+    columns = [
+        pa.array([_shown(row[index]) for row in rows], pa.large_string())
+        for index in range(len(rows[0]) if rows else 0)
+    ]
+    del rows
+    grid = text_frame(columns)
+    table = table_in_grid(grid, header_row(grid), settings)
+    return from_sheet(table, sheet.name, book.sheet_names)
+
+
+def check_extent(archive: zipfile.ZipFile) -> None:
+    """One stray cell in a far corner would make the reader lay out billions of empty ones."""
+    for name in archive.namelist():
+        if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+            with archive.open(name) as sheet:
+                extent = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
+            if extent:
+                letters = enumerate(reversed(extent[1]))
+                check_size(int(extent[2]), sum((code - 64) * 26**place for place, code in letters))
+
+
+def find_sheet(names: Sequence[str], wanted: str) -> str:
+    for name in names:
+        if name.strip().casefold() == wanted.strip().casefold():
+            return name
+    raise InputError(f"There is no sheet or layer named {wanted}. Choose from: {listed(names)}.")
+
+
+def from_sheet(table: RawTable, name: str, names: Sequence[str]) -> RawTable:
+    table = replace(table, sheets=tuple(names))
+    if len(names) == 1 or table.settings.sheet:
+        return table
+    text = f"Read the sheet {name}, of {listed(names, 8)}. The Sheet setting (--sheet) changes it."
+    return table.noting(Decision(text=text))
+
+
+def _shown(value: object) -> str:
+    # Excel shows 15 digits, so its 0.6 may be stored as 0.6000000000000001.
+    return f"{value:.15g}" if isinstance(value, float) and abs(value) < 1e15 else value_text(value)

@@ -28,7 +28,7 @@ class Workspace:
     """Uploads and settings are kept under keys such as "study" and "study.read".
 
     A result names the keys that it uses, where "study" covers "study.read" too, and is current
-    for as long as nothing under them changes.
+    for as long as nothing under them changes. An entry such as "-impute.method" exempts a field.
     """
 
     uploads: dict[str, Upload] = field(default_factory=dict)
@@ -54,9 +54,10 @@ class Workspace:
         parts = [f"{key}={upload.digest}" for key, upload in self.uploads.items()]
         # Defaults are left out, so that merely opening a form changes nothing.
         parts += [
-            f"{key}={values}"
+            f"{key}.{name}={value!r}"
             for key, settings in self.settings.items()
-            if (values := settings.model_dump_json(exclude_defaults=True)) != "{}"
+            for name, value in settings.model_dump(exclude_defaults=True).items()
+            if f"-{key}.{name}" not in uses
         ]
         prefixes = tuple(use + mark for use in uses for mark in "=.")
         used = sorted(part for part in parts if part.startswith(prefixes))

@@ -1,5 +1,6 @@
 """A classification tree, grown and pruned as R's rpart does."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -67,14 +68,25 @@ class Cart(Imputer):
             return leaf
         return Node(counts, errors, splits, feature, cut, children)
 
-    def predict(self, rows: Rows) -> Prediction:
-        columns, shares = self._columns(rows), np.empty((len(rows), self.level_count))
-        pending = [(self.root, np.arange(len(rows)))]
+    def _leaves(self, rows: Rows) -> Iterator[tuple[Node, np.ndarray]]:
+        """Each leaf, with the positions of the rows that fall in it."""
+        columns, pending = self._columns(rows), [(self.root, np.arange(len(rows)))]
         while pending:
             node, here = pending.pop()
-            if not node.children:
-                shares[here] = node.counts / node.counts.sum()
-            elif len(here):
+            if len(here) and node.children:
                 under = columns[node.feature, here] < node.cut
                 pending += zip(node.children, (here[under], here[~under]), strict=True)
+            elif len(here):
+                yield node, here
+
+    def predict(self, rows: Rows) -> Prediction:
+        shares = np.empty((len(rows), self.level_count))
+        for leaf, here in self._leaves(rows):
+            shares[here] = leaf.counts / leaf.counts.sum()
         return Prediction.of(shares, shares.argmax(axis=1))
+
+    def explain(self, measured: Rows, row: Rows) -> tuple[str, np.ndarray]:
+        fitted = self.fit(measured)
+        own = next(fitted._leaves(row))[0]
+        members = next(here for leaf, here in fitted._leaves(measured) if leaf is own)
+        return f"It is the commonest among the {len(members)} measured homes in its leaf.", members

@@ -23,6 +23,9 @@ class Prediction:
     level: np.ndarray
     confidence: np.ndarray
 
+    def __getitem__(self, rows: np.ndarray) -> Self:
+        return type(self)(self.probabilities[rows], self.level[rows], self.confidence[rows])
+
     @classmethod
     def of(cls, probabilities: np.ndarray, level: np.ndarray) -> Self:
         """With the chosen level's probability as its confidence."""
@@ -61,6 +64,12 @@ class Imputer(ABC):
         """Learns what all regions share, and says what it decided."""
         return []
 
+    def varied(self, **values: object) -> Self:
+        """A prepared copy with other values for its parameters."""
+        variant = copy.copy(self)
+        variant.settings = self.settings.changed(**values)
+        return variant
+
     def fit(self, measured: Rows) -> Self:
         """A fitted copy, so that one prepared imputer serves every region and thread."""
         fitted = copy.copy(self)
@@ -81,6 +90,10 @@ class Imputer(ABC):
     @abstractmethod
     def describe(self) -> str:
         """The method with its settings, as a phrase for a methods paragraph."""
+
+    @abstractmethod
+    def explain(self, measured: Rows, row: Rows) -> tuple[str, np.ndarray]:
+        """Why one row gets its level, and the positions of the measured rows that mattered."""
 
     def cross_predict(self, rows: Rows, groups: np.ndarray, held: np.ndarray) -> Prediction:
         """Predicts the rows at positions `held`, each from the rows outside its own group.
@@ -130,6 +143,10 @@ class NeighborImputer(Imputer):
         fitted, queries = self.fit(rows), rows[held].hidden()
         found = fitted.index(groups).nearest(fitted.points(queries), self.neighbors, groups[held])
         return fitted.from_neighbors(queries, *found)
+
+    def explain(self, measured: Rows, row: Rows) -> tuple[str, np.ndarray]:
+        near = self.fit(measured).index().nearest(self.points(row), self.neighbors)[0][0]
+        return f"It comes from {self.describe()}.", near
 
     def _level_shares(self, near: np.ndarray, weights: np.ndarray) -> np.ndarray:
         levels = self.training.level[near]

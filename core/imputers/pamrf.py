@@ -95,3 +95,14 @@ class Pamrf(Imputer):
         return Prediction(
             shares, self._likeliest(shares, rows), votes.max(axis=1) / self.settings.trees
         )
+
+    def explain(self, measured: Rows, row: Rows) -> tuple[str, np.ndarray]:
+        fitted = self.fit(measured)
+        votes = fitted.votes(fitted.features(row))[0]
+        members = np.flatnonzero(fitted.cluster == votes.argmax())
+        return (
+            f"{votes.max()} of {votes.sum()} trees placed this home in cluster "
+            f"{votes.argmax() + 1} of {len(votes)}. Its level is the commonest among that "
+            f"cluster's {len(members)} measured homes.",
+            members,
+        )

@@ -98,6 +98,12 @@ class ImputeSettings(Settings):
         description="By default, matched to how far missing rows lie from measured ones.",
     )
 
+    tuned: tuple[Method, ...] = Field(
+        (),
+        title="Tuned on this study",
+        description="Methods whose settings came from tuning, which their error then allows for.",
+    )
+
     predictors: tuple[str, ...] = Field(
         (),
         title="Extra predictors",

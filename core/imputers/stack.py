@@ -6,7 +6,7 @@ from scipy import special
 from core.imputers.contract import Imputer, Prediction
 from core.imputers.learners import Blend
 from core.imputers.rows import Rows
-from core.imputers.surroundings import Sites, Surroundings, site_keys
+from core.imputers.surroundings import NEIGHBORS, Sites, Surroundings, site_keys
 from core.results import Decision
 from core.spatial.neighbors import NeighborIndex
 
@@ -97,6 +97,16 @@ class Stack(Imputer):
     def predict(self, rows: Rows) -> Prediction:
         around = self._from_surroundings(rows, *self._known)
         return self._with_repeats(around, _counts_at(rows, self._known[0]))
+
+    def explain(self, measured: Rows, row: Rows) -> tuple[str, np.ndarray]:
+        same = np.flatnonzero(measured.source == row.source[0])
+        pool = same if len(same) else np.arange(len(measured))
+        near = NeighborIndex(measured.position[pool]).nearest(row.position, NEIGHBORS)[0][0]
+        return (
+            "It rests mostly on these nearest measured homes with the same kind of water source. "
+            "Closer ones count more, and those beyond a change of level count less.",
+            pool[near],
+        )
 
     def cross_predict(self, rows: Rows, groups: np.ndarray, held: np.ndarray) -> Prediction:
         """Learns without any held row, and describes each by all rows outside its own group.

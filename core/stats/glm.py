@@ -90,3 +90,52 @@ def fit_glm(
             step = step / 2
         coefficients, objective = coefficients + step, improved
     return GlmFit(coefficients, information, linear, False)
+
+
+def draw_with_group_effects(
+    design: np.ndarray,
+    outcome: np.ndarray,
+    family: Family,
+    linear: np.ndarray,
+    groups: np.ndarray,
+    precisions: tuple[np.ndarray | float, float],
+    rng: np.random.Generator,
+    weight: float = 1.0,
+    offset: np.ndarray | float = 0.0,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """One IRLS step from `linear` with an intercept for each group, then a draw around it.
+
+    `precisions` are the priors' for the coefficients and for the intercepts. Returns the new linear
+    predictor at the mode, the drawn coefficients and the drawn intercepts. The intercepts are
+    eliminated by their Schur complement, so thousands of groups cost no more than a few.
+    """
+    score, curvature = family.slopes(outcome, linear)
+    curvature, working = weight * curvature, weight * (curvature * (linear - offset) + score)
+    weighted = design.T * curvature
+    own = np.bincount(groups, curvature) + precisions[1]
+    shared = np.array([np.bincount(groups, column) for column in weighted])
+    totals = np.bincount(groups, working)
+    information = weighted @ design - (shared / own) @ shared.T
+    information += np.diag(np.broadcast_to(precisions[0], len(information)))
+    mode = np.linalg.solve(information, working @ design - shared @ (totals / own))
+    drawn = draw_normal(mode, information, rng)
+    intercepts = (totals - drawn @ shared) / own + rng.standard_normal(len(own)) / np.sqrt(own)
+    return design @ mode + ((totals - mode @ shared) / own)[groups] + offset, drawn, intercepts
+
+
+def draw_normal(mean: np.ndarray, information: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    return mean + np.linalg.solve(np.linalg.cholesky(information).T, rng.standard_normal(len(mean)))
+
+
+def estimate_dispersion(
+    outcome: np.ndarray, mean: np.ndarray, weights: np.ndarray | float
+) -> float:
+    """The negative binomial's, by maximum likelihood at these means."""
+    from scipy import optimize
+
+    def misfit(log_size: float) -> float:
+        size = np.exp(log_size)
+        fit = special.gammaln(outcome + size) - special.gammaln(size) + size * log_size
+        return -float(np.sum(weights * (fit - (outcome + size) * np.log(size + mean))))
+
+    return float(np.exp(-optimize.minimize_scalar(misfit, bounds=(-7, 10), method="bounded").x))

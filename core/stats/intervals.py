@@ -1,4 +1,4 @@
-"""Intervals for a proportion."""
+"""Intervals for proportions and means."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,3 +17,10 @@ def wilson_interval(
     half = z * np.sqrt(share * (1 - share) / trials + z**2 / (4 * trials**2))
     scale = 1 + z**2 / trials
     return np.clip((center - half) / scale, 0, share), np.clip((center + half) / scale, share, 1)
+
+
+def clustered_se(values: np.ndarray, clusters: np.ndarray) -> float:
+    """The standard error of a mean when rows of one cluster are not independent."""
+    if not len(values):
+        return np.nan
+    return float(np.linalg.norm(np.bincount(clusters, values - values.mean())) / len(values))

@@ -1,12 +1,14 @@
 """What imputing and validating a study return."""
 
 from enum import IntEnum
+from typing import Self
 
 import numpy as np
 
 from core.imputers.settings import ImputeSettings
 from core.results import Array, Result
-from core.study.study import Levels
+from core.stats.intervals import clustered_se, wilson_interval
+from core.study.study import Levels, Study
 
 
 class Status(IntEnum):
@@ -37,6 +39,24 @@ class Imputation(Result):
     """An index into `notes`."""
     notes: tuple[str, ...]
 
+    @classmethod
+    def measured_only(cls, study: Study, settings: ImputeSettings) -> Self:
+        """No imputing at all, for a complete-case analysis."""
+        measured = study.level >= 0
+        known = np.eye(len(study.levels.names))[study.level]
+        return cls(
+            settings=settings,
+            levels=study.levels,
+            method="no imputation",
+            status=np.where(measured, Status.MEASURED, Status.NOT_IMPUTABLE),
+            level=study.level,
+            confidence=np.where(measured, 1, np.nan),
+            probabilities=np.where(measured[:, None], known, np.nan),
+            held_out=np.full(known.shape, np.nan),
+            note=np.zeros(len(study), int),
+            notes=("",),
+        )
+
     def status_at(self, threshold: float) -> np.ndarray:
         """A censored row is a measurement, so no threshold removes it."""
         below = (self.status == Status.IMPUTED) & (self.confidence < threshold)
@@ -54,6 +74,7 @@ class Validation(Result):
     """In words, such as "leave-one-out" or "10-fold"."""
     rows: Array
     """The scored rows' positions in the study. The other arrays follow this one."""
+    location: Array
     truth: Array
     level: Array
     confidence: Array
@@ -68,6 +89,40 @@ class Validation(Result):
     @property
     def error(self) -> float:
         return float(self.wrong.mean()) if len(self.rows) else np.nan
+
+    @property
+    def design_effect(self) -> float:
+        """How many rows are worth one independent row, given repeat samples at a location."""
+        plain = clustered_se(self.wrong, np.arange(len(self.rows)))
+        if len(np.unique(self.location)) == len(self.rows):
+            return 1.0
+        if not plain > 0:
+            return len(self.rows) / len(np.unique(self.location))
+        return max(clustered_se(self.wrong, self.location) / plain, 1.0) ** 2
+
+    @property
+    def error_interval(self) -> tuple[float, float]:
+        effective = len(self.rows) / self.design_effect
+        low, high = wilson_interval(self.error * effective, effective)
+        return float(low), float(high)
+
+    def among(self, chosen: np.ndarray) -> Self:
+        arrays = ("rows", "location", "truth", "level", "confidence", "probabilities")
+        return self.model_copy(update={name: getattr(self, name)[chosen] for name in arrays})
+
+    def describe(self) -> str:
+        if not len(self.rows):
+            return "No measured row could be validated, so the error is unknown."
+        low, high = self.error_interval
+        text = (
+            f"In {self.scheme} validation it was wrong for {self.error:.1%} of "
+            f"{len(self.rows):,} measured rows (95% CI {low:.1%} to {high:.1%})."
+        )
+        if self.settings.method == "pamrf":
+            text += (
+                f" The mean error over its draws, the paper's measure, is {self.draw_error:.1%}."
+            )
+        return text
 
     @property
     def draw_error(self) -> float:

@@ -61,7 +61,8 @@ def threshold_curve(
     validated, wrong = _reaching(validation.confidence, validation.wrong, thresholds)
     confidence = imputation.confidence[imputation.status == Status.IMPUTED]
     imputed, summed = _reaching(confidence, confidence, thresholds)
-    low, high = wilson_interval(wrong, validated)
+    independent = np.array([wrong, validated]) / validation.design_effect
+    low, high = wilson_interval(*independent)
     return pd.DataFrame(
         {
             "threshold": thresholds,
@@ -72,7 +73,7 @@ def threshold_curve(
             "total": imputed + np.isin(imputation.status, [Status.MEASURED, Status.CENSORED]).sum(),
             "mean_confidence": summed / np.where(imputed > 0, imputed, np.nan),
             "validated": validated,
-            "error_bound": wilson_interval(wrong, validated, ONE_SIDED_95)[1],
+            "error_bound": wilson_interval(*independent, z=ONE_SIDED_95)[1],
         }
     )
 

@@ -1,0 +1,82 @@
+"""Missing covariates, filled in by chained equations so that their rows stay in the analysis."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.association.sample import Covariate, Sample
+from core.jobs.progress import Progress
+from core.results import Decision
+from core.study.study import Study
+from core.validation.results import Imputation
+
+
+@dataclass(frozen=True)
+class Completed:
+    """The sample's variables, in each imputation."""
+
+    variables: tuple[Covariate, ...]
+    fills: Sequence[np.ndarray]
+    """For each variable, imputations by its missing rows."""
+    decisions: tuple[Decision, ...] = ()
+
+    @property
+    def varies(self) -> bool:
+        return any(each.size for each in self.fills)
+
+    def values(self, imputation: int) -> list[np.ndarray]:
+        completed = [each.values.copy() for each in self.variables]
+        for values, fill in zip(completed, self.fills, strict=True):
+            values[np.isnan(values)] = fill[imputation]
+        return completed
+
+    def columns(self, imputation: int) -> list[np.ndarray]:
+        pairs = zip(self.variables, self.values(imputation), strict=True)
+        return [variable.columns(values) for variable, values in pairs]
+
+
+def complete_covariates(
+    study: Study, imputation: Imputation, sample: Sample, count: int, progress: Progress
+) -> Completed:
+    """The outcome, the water source and the level's probabilities all help to predict them."""
+    gaps = [np.isnan(each.values) for each in sample.variables]
+    if not any(each.any() for each in gaps):
+        return Completed(sample.variables, [np.empty((count, 0))] * len(gaps))
+    from core.chained.engine import impute_chained
+    from core.chained.settings import ChainSettings
+    from core.chained.variables import Variable
+
+    variables = [
+        Variable.from_codes(each.name, np.nan_to_num(each.values, nan=-1).astype(int))
+        if each.categories
+        else Variable(each.name, each.values, "pmm")
+        for each in sample.variables
+    ]
+    helpers = {
+        sample.name: sample.response,
+        "the offset": sample.offset,
+        "the weight": sample.weights,
+    }
+    helpers |= {
+        f"level {level}": imputation.probabilities[sample.rows, level]
+        for level in range(1, len(study.levels.names))
+    }
+    variables += [Variable(name, each, "pmm") for name, each in helpers.items() if each is not None]
+    if study.settings.source and study.settings.source not in [each.name for each in variables]:
+        variables.append(Variable.from_codes("the source", study.source.codes[sample.rows] + 1))
+    settings = ChainSettings(imputations=count, seed=imputation.settings.seed)
+    result = impute_chained(variables, settings, progress, ties=np.arange(len(sample.rows)))
+    decisions = [
+        Decision.about(
+            f"{gap.sum():,} missing values of {each.name} were imputed by chained equations.",
+            np.sort(study.table.cells.index[sample.rows[gap]]),
+        )
+        for each, gap in zip(sample.variables, gaps, strict=True)
+        if gap.any()
+    ]
+    fills = [
+        result.completed(each.name)[:, gap] if gap.any() else np.empty((count, 0))
+        for each, gap in zip(sample.variables, gaps, strict=True)
+    ]
+    return Completed(sample.variables, fills, (*decisions, *result.decisions))

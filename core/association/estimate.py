@@ -1,0 +1,162 @@
+"""The association between the level and outcomes (section 3.4 of Gu et al. 2021)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from core.association.imputations import Drawing, prepare_drawings
+from core.association.regression import Regression, contrasts_for
+from core.association.results import Association, OutcomeResult, dataset_name
+from core.association.settings import AssociationSettings
+from core.errors import InputError
+from core.jobs.parallel import parallel_map
+from core.jobs.progress import Progress
+from core.results import Decision
+from core.stats.pooling import imputations_advised
+from core.study.study import Study
+from core.validation.results import Imputation
+
+FEWEST_ROWS = 5
+
+
+def associate(
+    study: Study,
+    imputation: Imputation,
+    threshold: float,
+    settings: AssociationSettings,
+    progress: Progress,
+) -> Association:
+    if not settings.outcome:
+        raise InputError("Name at least one outcome (--outcome).")
+    thresholds = sorted({threshold, *settings.thresholds} - {0.0}, reverse=True)
+    outcomes, decisions = [], []
+    for drawing in prepare_drawings(study, imputation, settings, progress):
+        outcomes.append(_analyze(drawing, thresholds, progress))
+        decisions += [*drawing.sample.decisions, *drawing.completed.decisions]
+        decisions += _cautions(outcomes[-1], settings.imputations)
+    return Association(
+        settings=settings,
+        levels=study.levels,
+        threshold=threshold,
+        outcomes=tuple(outcomes),
+        decisions=tuple(dict.fromkeys(decisions)),
+    )
+
+
+def regress(
+    drawing: Drawing,
+    levels: Sequence[np.ndarray] | np.ndarray,
+    chosen: np.ndarray,
+    progress: Progress,
+    only: str = "",
+) -> pd.DataFrame:
+    """The pooled contrasts among some of the sample's rows: all of them, or `only` one by name."""
+    sample, count = drawing.sample, len(drawing.study.levels.names)
+    contrasts = contrasts_for(sample, count, drawing.settings)
+    contrasts = [each for each in contrasts if only in ("", each.name)]
+    if chosen.sum() < FEWEST_ROWS:
+        empty = dict.fromkeys(("estimate", "se", "low", "high", "p", "fmi"), np.nan)
+        return pd.DataFrame(
+            {"contrast": [each.name for each in contrasts], **empty, "n": chosen.sum()}
+        )
+    if (drawing.study.level[sample.rows[chosen]] >= 0).all() and not drawing.completed.varies:
+        levels = levels[:1]
+    regression = Regression(sample, chosen, count, drawing.settings)
+    prevalences = sample.kind == "binary" and not only
+    return regression.pooled(levels, drawing.completed, contrasts, progress, prevalences)
+
+
+def _analyze(drawing: Drawing, thresholds: list[float], progress: Progress) -> OutcomeResult:
+    sample, levels = drawing.sample, drawing.levels(progress)
+    datasets = {"observed": drawing.study.level[sample.rows] >= 0} | {
+        dataset_name(each): drawing.imputation.kept(each)[sample.rows] for each in (*thresholds, 0)
+    }
+    tables = parallel_map(
+        lambda chosen: regress(drawing, levels, chosen, progress),
+        list(datasets.values()),
+        progress,
+        f"Estimating the effect on {sample.name}",
+    )
+    summaries = [_by_level(drawing, levels, chosen) for chosen in datasets.values()]
+
+    def stacked(parts: list[pd.DataFrame]) -> pd.DataFrame:
+        table = pd.concat(parts, keys=list(datasets), names=["dataset"]).reset_index("dataset")
+        table.insert(0, "outcome", sample.name)
+        return table.reset_index(drop=True)
+
+    return OutcomeResult(
+        name=sample.name,
+        kind=sample.kind,
+        variance=_variance_name(drawing),
+        estimates=stacked(tables),
+        by_level=stacked(summaries),
+        drawn=levels[:, ~datasets["observed"]],
+    )
+
+
+def drawn_levels(drawing: Drawing, result: OutcomeResult) -> np.ndarray:
+    """The levels behind a finished result, as imputations by the sample's rows."""
+    levels = np.tile(
+        drawing.study.level[drawing.sample.rows].astype(np.int8), (len(result.drawn), 1)
+    )
+    levels[:, levels[0] < 0] = result.drawn
+    return levels
+
+
+def _by_level(drawing: Drawing, levels: np.ndarray, chosen: np.ndarray) -> pd.DataFrame:
+    """Participants, cases, and the outcome's mean and SD, averaged over the imputations."""
+    sample, count = drawing.sample, len(drawing.study.levels.names)
+    outcome = sample.outcome[chosen]
+    weights = np.ones(len(outcome)) if sample.weights is None else sample.weights[chosen]
+    terms = np.ones(len(outcome)), outcome, weights, weights * outcome, weights * outcome**2
+    sums = [[np.bincount(level[chosen], each, count) for each in terms] for level in levels]
+    n, total, weight, first, second = np.mean(sums, axis=0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        mean = first / weight
+        sd = np.sqrt(np.where(n > 1, (second / weight - mean**2) * n / (n - 1), np.nan))
+    cases = total if sample.kind == "binary" else np.nan
+    return pd.DataFrame({"level": range(count), "n": n, "cases": cases, "mean": mean, "sd": sd})
+
+
+def _variance_name(drawing: Drawing) -> str:
+    sample = drawing.sample
+    sampling = Regression(sample, np.ones(len(sample.rows), bool), 2, drawing.settings).sampling
+    if sampling is None:
+        return "model-based variances for independent participants"
+    clustered = len(sampling.starts) < len(sample.rows)
+    unit = (
+        f"{len(sampling.starts):,} clusters ({sample.cluster_name})"
+        if clustered
+        else "participants"
+    )
+    if sampling.corrected:
+        return f"CR2 sandwich variances over {unit}, with Satterthwaite degrees of freedom"
+    within = "" if sample.strata is None else " within strata"
+    return f"linearized sandwich variances over {unit}{within}"
+
+
+def _cautions(result: OutcomeResult, imputations: int) -> list[Decision]:
+    decisions, table = [], result.estimates
+    for dataset, failed in table[table["estimate"].isna()].groupby("dataset", sort=False):
+        levels = result.by_level[result.by_level["dataset"] == dataset]
+        empty = levels["level"][levels["n"] == 0].tolist()
+        alike = levels["level"][levels["sd"].fillna(0) < 1e-9].tolist()
+        cause = "the outcome is perfectly predicted (separation), or a group is all but empty"
+        if empty:
+            cause = f"level {empty[0]} is empty"
+        elif alike:
+            cause = f"everyone at level {alike[0]} has the same outcome (separation)"
+        names = ", ".join(failed["contrast"])
+        decisions.append(
+            Decision(text=f"For {result.name} ({dataset}), {names} cannot be estimated: {cause}.")
+        )
+    fmi = table["fmi"].max()
+    if fmi > 0 and (advised := imputations_advised(fmi)) > imputations:
+        decisions.append(
+            Decision(
+                text=f"Up to {fmi:.0%} of the information on {result.name} is missing. Use "
+                f"{advised} imputations for standard errors that repeat to within 5%."
+            )
+        )
+    return decisions

@@ -1,0 +1,212 @@
+"""Bias and coverage under known truth (section 3.2 and Table 3.3 of Gu et al. 2021)."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, get_args
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+from scipy import special
+
+from core.association.covariates import Completed
+from core.association.estimate import regress
+from core.association.imputations import Drawing
+from core.association.prior import unseen_predictions
+from core.association.sample import Sample, arrange
+from core.association.settings import AssociationSettings
+from core.imputers.settings import ImputeSettings
+from core.jobs.progress import Progress
+from core.jobs.replicates import Estimates, run_replicates
+from core.results import Decision, Result, Table
+from core.settings import Settings
+from core.simulation.truth import Truth, hide
+from core.study.study import Study
+from core.validation.impute import impute
+from core.validation.results import Imputation, Status
+
+Approach = Literal["full_data", "complete_cases", "knn", "pamrf", "default"]
+PUBLISHED = AssociationSettings().as_published()
+
+
+class SimulationSettings(Settings):
+    section: ClassVar[str] = "simulation"
+    published: ClassVar[dict[str, Any]] = {"replicates": 1000, "methods": ("knn", "pamrf")}
+    labels: ClassVar[dict[str, str]] = {
+        "full_data": "Nothing missing",
+        "complete_cases": "Complete cases",
+        "knn": "KNN, as published",
+        "pamrf": "PAMRF, as published",
+        "default": "Fluorimap's default",
+    }
+
+    replicates: int = Field(
+        100, ge=2, le=100_000, title="Replicates", description="The paper runs 1,000."
+    )
+    missing: tuple[Annotated[float, Field(gt=0, le=0.95)], ...] = Field(
+        (0.75, 0.5, 0.25),
+        min_length=1,
+        title="Shares missing",
+        description="Such as 0.75 0.5 0.25.",
+    )
+    methods: tuple[Approach, ...] = Field(
+        get_args(Approach), min_length=1, title="Approaches", description="What to compare."
+    )
+    beta: float = Field(
+        -0.3, ge=-3, le=3, title="True effect (β)", description="The top level's log odds ratio."
+    )
+    alpha: float = Field(
+        0.1, ge=-4, le=4, title="Baseline (α)", description="The log-odds at the other levels."
+    )
+    region_sd: float = Field(
+        0.0, ge=0, le=2, title="SD of region effects", description="On the log-odds."
+    )
+    region_correlation: float = Field(
+        0.0,
+        ge=-1,
+        le=1,
+        title="Their correlation with the level",
+        description="How far region effects go with the region's share at the top level.",
+    )
+    source_effect: float = Field(
+        0.0,
+        ge=-3,
+        le=3,
+        title="Direct effect of source",
+        description="Log odds ratio for sources other than the commonest, such as wells.",
+    )
+    return_effect: float = Field(
+        0.0,
+        ge=-3,
+        le=3,
+        title="Effect on returning a sample",
+        description="How much likelier cases are to be measured, on the log scale.",
+    )
+    threshold: float = Field(
+        0.0, ge=0, le=1, title="Threshold", description="Keep imputed rows at least this confident."
+    )
+
+
+class Simulation(Result):
+    settings: SimulationSettings
+    truth: str
+    estimates: Table
+    """One row for each replicate, share missing and approach."""
+    summary: Table
+
+    def describe(self) -> str:
+        most = self.summary[self.summary["missing"] == self.summary["missing"].max()]
+        shown = most[most["method"].isin(["pamrf", "default"])]
+        findings = "; ".join(
+            f"{self.settings.labels[row.method]} averaged {row.mean:.3f}, with {row.coverage:.0%} coverage"
+            for row in (shown if len(shown) else most).itertuples()
+        )
+        return (
+            f"For a true effect of {self.settings.beta:g} with {most['missing'].iloc[0]:.0%} "
+            f"missing, over {self.settings.replicates:,} replicates: {findings}."
+        )
+
+
+def simulate(
+    truth: Truth,
+    imputing: ImputeSettings,
+    settings: SimulationSettings,
+    progress: Progress,
+    checkpoint: Path | None = None,
+) -> Simulation:
+    replicate = partial(_replicate, truth, imputing, settings)
+    estimates = run_replicates(replicate, settings.replicates, imputing.seed, progress, checkpoint)
+    decisions = []
+    if failed := estimates["estimate"].isna().sum():
+        decisions.append(Decision(text=f"{failed:,} fits had no estimate, and are left out."))
+    return Simulation(
+        settings=settings,
+        truth=truth.description,
+        estimates=estimates,
+        summary=summarize(estimates, settings.beta),
+        decisions=tuple(decisions),
+    )
+
+
+def summarize(estimates: pd.DataFrame, beta: float) -> pd.DataFrame:
+    """Table 3.3, with Monte Carlo errors. `se` is empirical; `see` is the mean of the estimated."""
+    rows = estimates.dropna(subset="estimate")
+    rows = rows.assign(
+        covers=(rows["low"] <= beta) & (beta <= rows["high"]),
+        rejects=(rows["low"] > 0) | (rows["high"] < 0),
+    )
+    table = rows.groupby(["missing", "method"], sort=False, as_index=False).agg(
+        mean=("estimate", "mean"),
+        se=("estimate", "std"),
+        see=("se", "mean"),
+        coverage=("covers", "mean"),
+        rejected=("rejects", "mean"),
+        replicates=("estimate", "size"),
+        see_mcse=("se", "sem"),
+    )
+    count = table["replicates"]
+    return table.assign(
+        mean_mcse=table["se"] / np.sqrt(count),
+        se_mcse=table["se"] / np.sqrt(2 * (count - 1)),
+        coverage_mcse=np.sqrt(table["coverage"] * (1 - table["coverage"]) / count),
+    )
+
+
+def _replicate(
+    truth: Truth,
+    imputing: ImputeSettings,
+    settings: SimulationSettings,
+    seed: np.random.SeedSequence,
+) -> Estimates:
+    rng, rows = np.random.default_rng(seed), []
+    outcome = _outcome(truth.study, settings, rng)
+    imputing = imputing.changed(seed=int(rng.integers(2**32)))
+    for missing in settings.missing:
+        study = hide(truth, missing, settings.return_effect * outcome, rng)
+        for method in settings.methods:
+            shown = truth.study if method == "full_data" else study
+            fit = _estimate(method, shown, outcome, imputing, settings.threshold)
+            values = {name: float(fit[name]) for name in ("estimate", "se", "low", "high")}
+            rows.append({"missing": missing, "method": method} | values)
+    return rows
+
+
+def _outcome(study: Study, settings: SimulationSettings, rng: np.random.Generator) -> np.ndarray:
+    """Equation 3.2, with any effects of region and source."""
+    top, region = study.level == len(study.levels.names) - 1, study.region.codes + 1
+    share = np.bincount(region, top) / np.maximum(np.bincount(region), 1)
+    fluoridation = (share - top.mean()) / (share[region].std() or 1)
+    together = settings.region_correlation
+    effects = together * fluoridation + np.sqrt(1 - together**2) * rng.standard_normal(len(share))
+    source = study.source.codes + 1
+    linear = settings.alpha + settings.beta * top + settings.region_sd * effects[region]
+    linear += settings.source_effect * (source != np.bincount(source).argmax())
+    return (rng.random(len(study)) < special.expit(linear)).astype(float)
+
+
+def _estimate(
+    method: Approach, study: Study, outcome: np.ndarray, imputing: ImputeSettings, threshold: float
+) -> pd.Series:
+    progress, top = Progress(), len(study.levels.names) - 1
+    analysis = PUBLISHED if method in ("knn", "pamrf") else AssociationSettings()
+    if method in ("full_data", "complete_cases"):
+        imputation = Imputation.measured_only(study, imputing)
+    elif method == "default":
+        imputation = impute(study, imputing, progress)
+    else:
+        published = ImputeSettings(seed=imputing.seed).as_published().changed(method=method)
+        imputation = impute(study, published, progress)
+    rows = np.flatnonzero(imputation.status != Status.NOT_IMPUTABLE)
+    sample = arrange(study, Sample("y", "binary", rows, outcome, study.region.codes, "region"), [])
+    unseen = unseen_predictions(study, imputation, progress) if method == "default" else None
+    drawing = Drawing(study, imputation, unseen, sample, Completed((), ()), analysis)
+    # The paper imputes once with KNN.
+    levels = (
+        drawing.levels(progress)
+        if method in ("pamrf", "default")
+        else [imputation.level[sample.rows]]
+    )
+    chosen = imputation.kept(threshold)[sample.rows]
+    return regress(
+        drawing, levels, chosen, progress, f"{top} vs rest" if top > 1 else "1 vs 0"
+    ).iloc[0]

@@ -1,0 +1,157 @@
+"""Every method on the same rows (Table 3.2 of Gu et al. 2021)."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from core.errors import InputError
+from core.imputers.registry import METHODS, why_unavailable
+from core.imputers.rows import study_rows
+from core.imputers.settings import ImputeSettings, Method
+from core.jobs.progress import Progress
+from core.results import Decision, Result, Table
+from core.settings import Settings
+from core.stats.intervals import TWO_SIDED_95, clustered_se
+from core.study.study import Levels, Study
+from core.validation.gaps import Gaps, measure_gaps
+from core.validation.results import Validation
+from core.validation.validate import validate
+
+LABELS = ImputeSettings.labels
+
+
+class CompareSettings(Settings):
+    section: ClassVar[str] = "compare"
+    published: ClassVar[dict[str, Any]] = {"methods": ("pamrf", "idw", "uk", "knn", "cart")}
+    labels: ClassVar[dict[str, str]] = LABELS
+
+    methods: tuple[Method, ...] = Field(
+        tuple(METHODS),  # type: ignore[arg-type]
+        title="Methods",
+        description="The methods to rank.",
+    )
+
+
+class Comparison(Result):
+    settings: CompareSettings
+    levels: Levels
+    validations: tuple[Validation, ...]
+    """Best first, each kept to the rows that every method scored."""
+    ranking: Table
+    spearman: Table
+    by_region: Table
+    gaps: Gaps | None
+
+    def describe(self) -> str:
+        best = self.ranking.iloc[0]
+        text = (
+            f"{LABELS[best['method']]} has the lowest error, {best['error']:.1%} "
+            f"(95% CI {best['error_low']:.1%} to {best['error_high']:.1%}) "
+            f"on {best['n']:,} held-out rows."
+        )
+        if len(self.ranking) == 1:
+            return text
+        second = self.ranking.iloc[1]
+        verdict = "a clear gap" if second["difference_low"] > 0 else "which chance could explain"
+        return (
+            f"{text} {LABELS[second['method']]} is next, "
+            f"{100 * second['difference']:.1f} points behind, {verdict}."
+        )
+
+
+def compare(
+    study: Study, imputing: ImputeSettings, settings: CompareSettings, progress: Progress
+) -> Comparison:
+    reasons = {method: why_unavailable(method, study) for method in settings.methods}
+    if all(reasons.values()):
+        raise InputError(next(iter(reasons.values()), "Choose at least one method to compare."))
+    validations = [
+        validate(study, imputing.changed(method=method), progress)
+        for method, reason in reasons.items()
+        if not reason
+    ]
+    texts = [reason for reason in reasons.values() if reason]
+    texts += [
+        f"{LABELS[each.settings.method]} could score no row, because no region has enough "
+        "measured locations. Pool the regions to include it."
+        for each in validations
+        if not len(each.rows)
+    ]
+    validations = [each for each in validations if len(each.rows)]
+    if not validations:
+        raise InputError(texts[-1])
+    shared = np.bincount(np.concatenate([each.rows for each in validations])) == len(validations)
+    if left_out := int((study.level >= 0).sum() - shared.sum()):
+        texts.append(
+            f"{left_out:,} measured rows that not every method can score are left out for all."
+        )
+    texts += [found.text for each in validations for found in each.decisions if not found.rows]
+    validations = sorted(
+        (each.among(shared[each.rows]) for each in validations), key=lambda each: each.error
+    )
+    spearman = _spearman(validations)
+    return Comparison(
+        settings=settings,
+        levels=study.levels,
+        validations=tuple(validations),
+        ranking=pd.DataFrame(
+            _scores(each, validations[0], correlation)
+            for each, correlation in zip(validations, spearman["True"].iloc[1:], strict=True)
+        ),
+        spearman=spearman.reset_index(names="Method"),
+        by_region=error_by_group(validations, study.region.labels("(none)"), "Region"),
+        gaps=measure_gaps(study, study_rows(study, imputing)),
+        decisions=tuple(Decision(text=text) for text in dict.fromkeys(texts)),
+    )
+
+
+def _spearman(validations: list[Validation]) -> pd.DataFrame:
+    levels = {LABELS[each.settings.method]: each.level for each in validations}
+    return pd.DataFrame({"True": validations[0].truth} | levels).corr("spearman")
+
+
+def _scores(validation: Validation, best: Validation, spearman: float) -> dict[str, Any]:
+    low, high = validation.error_interval
+    excess = validation.wrong.astype(float) - best.wrong
+    margin = TWO_SIDED_95 * clustered_se(excess, validation.location)
+    return {
+        "method": validation.settings.method,
+        "error": validation.error,
+        "error_low": low,
+        "error_high": high,
+        "n": len(validation.rows),
+        "spearman": spearman,
+        "seconds": round(validation.seconds, 3),
+        "difference": excess.mean(),
+        "difference_low": excess.mean() - margin,
+        "difference_high": excess.mean() + margin,
+        "brier": validation.brier,
+        "draw_error": validation.draw_error,
+        "overconfidence": validation.confidence.mean() - (1 - validation.error),
+    }
+
+
+def error_by_group(validations: list[Validation], labels: np.ndarray, heading: str) -> pd.DataFrame:
+    """Each method's error within groups of the study's rows, such as regions."""
+    wrong = pd.DataFrame({LABELS[each.settings.method]: each.wrong for each in validations})
+    grouped = wrong.groupby(labels[validations[0].rows])
+    table = grouped.mean()
+    table.insert(0, "Validated", grouped.size())
+    return table.sort_values("Validated", ascending=False, kind="stable").reset_index(names=heading)
+
+
+def confusion(validation: Validation) -> np.ndarray:
+    """Counts by measured level, then predicted level."""
+    counts = np.zeros((validation.probabilities.shape[1],) * 2, int)
+    np.add.at(counts, (validation.truth, validation.level), 1)
+    return counts
+
+
+def reliability(validation: Validation, bins: int = 5) -> pd.DataFrame:
+    """Stated `confidence` against observed `accuracy`, in bins of about equal size."""
+    edges = np.quantile(validation.confidence, np.arange(1, bins) / bins)
+    rows = pd.DataFrame({"confidence": validation.confidence, "accuracy": ~validation.wrong})
+    grouped = rows.groupby(np.searchsorted(edges, validation.confidence, side="right"))
+    return grouped.mean().assign(n=grouped.size())

@@ -8,7 +8,6 @@ from core.chained.engine import impute_chained
 from core.chained.settings import ChainSettings
 from core.chained.variables import Variable
 from core.jobs.progress import Progress
-from core.mixtures.lognormal import fill_from_fit
 from core.mixtures.model import Exposures, Health
 
 
@@ -28,12 +27,7 @@ def fill_by_chained_equations(
     ]
     settings = ChainSettings(imputations=count, iterations=5, seed=int(rng.integers(2**32)))
     imputed = impute_chained([*chemicals, *predictors], settings, progress)
-    tables = np.stack([imputed.completed(each.name) for each in chemicals], axis=1)
-    for table in tables:
-        # Measured values that are all equal give the engine nothing to model, and it copies them.
-        copied = np.nanmin(exposures.measured, axis=1) == np.nanmax(exposures.measured, axis=1)
-        table[copied] = fill_from_fit(exposures, rng)[copied]
-    return tables
+    return np.stack([imputed.completed(each.name) for each in chemicals], axis=1)
 
 
 def _redraw(

@@ -1,0 +1,175 @@
+"""From a table and settings to one model for each stratum, with all that was decided."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.mixtures.chemicals import Chemicals, read_chemicals
+from core.mixtures.covariates import Covariate, Design, build_design, read_covariate
+from core.mixtures.groups import Groups, parse_groups
+from core.mixtures.lognormal import standardize
+from core.mixtures.model import Exposures, Health, health_model
+from core.mixtures.settings import MixtureSettings
+from core.results import Decision
+from core.tables.cells import noted
+from core.tables.columns import binary, find_column
+from core.tables.names import listed
+from core.tables.table import RawTable
+
+MAX_SUBJECTS, MAX_CHEMICALS, MAX_CELLS = 50_000, 200, 1_000_000
+MAX_MODIFIER_LEVELS, MAX_STRATA = 6, 12
+LEAST_OF_EACH_OUTCOME = 10
+TOO_FEW = f"fewer than {LEAST_OF_EACH_OUTCOME} subjects with the outcome, or without it"
+
+
+@dataclass(frozen=True)
+class Stratum:
+    """Everyone, under the label "", unless the fit is stratified."""
+
+    label: str
+    chemicals: Chemicals
+    design: Design
+    levels: tuple[str, ...]
+    """The modifier's labels; one empty label without a modifier."""
+    health: Health
+    exposures: Exposures
+
+
+@dataclass(frozen=True)
+class Prepared:
+    strata: tuple[Stratum, ...]
+    census: pd.DataFrame
+    decisions: tuple[Decision, ...]
+
+
+def prepare(table: RawTable, settings: MixtureSettings) -> Prepared:
+    groups = parse_groups(table, settings.group)
+    _check_size(len(table.cells), sum(map(len, groups.values())))
+    outcome, covariates, modifier, stratifier = _read_roles(table, groups, settings)
+    chemicals, decisions = read_chemicals(table, groups, settings)
+    needed = [outcome, *covariates, *filter(None, [modifier, stratifier])]
+    for each in needed:
+        decisions += each.decisions
+        decisions += noted(table, np.isnan(each.values), f"without {each.name}: set aside.")
+    rows = np.flatnonzero(~np.isnan([each.values for each in needed]).any(axis=0))
+    if not _has_enough(outcome.values[rows]):
+        raise InputError(
+            f"Of {len(rows):,} rows with {listed([each.name for each in needed])}, there are "
+            f"{TOO_FEW}. That is too few for this model."
+        )
+    # Sorted by content, so that the order of the file cannot change a draw.
+    keys = np.vstack([*(each.values for each in needed), chemicals.limits, chemicals.values])
+    rows = rows[np.lexsort(keys[:, rows])]
+    census = chemicals.of(rows).census()
+    census["used"] = census["share"] <= settings.max_nondetects
+    if not census["used"].all():
+        rare = census[~census["used"]]
+        shown = [f"{row.chemical} ({row.share:.0%})" for row in rare.itertuples()]
+        text = f"Left out for over {settings.max_nondetects:.0%} non-detects: {', '.join(shown)}."
+        decisions.append(Decision(text=text))
+    chemicals = chemicals.only(census["used"].to_numpy())
+
+    strata = []
+    members = stratifier.of(rows).present() if stratifier else {"": np.ones(len(rows), bool)}
+    for label, chosen in members.items():
+        own = rows[chosen]
+        if not _has_enough(outcome.values[own]):
+            decisions.append(Decision(text=f"The stratum {label} has {TOO_FEW}: not fitted."))
+            continue
+        stratum, notes = _stratum(
+            label,
+            outcome.values[own],
+            chemicals.of(own),
+            [each.of(own) for each in covariates],
+            modifier and modifier.of(own),
+            settings,
+        )
+        lost = [name for name in groups if name not in stratum.chemicals.groups]
+        notes += [f"The group {name} has no chemical left, and is not fitted." for name in lost]
+        decisions += [Decision(text=f"{label}: {note}" if label else note) for note in notes]
+        strata.append(stratum)
+    if not strata:
+        raise InputError(f"Every stratum has {TOO_FEW}. Stratify by a coarser column.")
+    census["used"] = census["chemical"].isin(np.hstack([each.chemicals.names for each in strata]))
+    return Prepared(tuple(strata), census, (*table.decisions, *decisions))
+
+
+def _check_size(subjects: int, chemicals: int) -> None:
+    if subjects > MAX_SUBJECTS or chemicals > MAX_CHEMICALS or subjects * chemicals > MAX_CELLS:
+        raise InputError(
+            f"A mixture may have {MAX_SUBJECTS:,} subjects, {MAX_CHEMICALS} chemicals and "
+            f"{MAX_CELLS:,} values in all. This has {subjects:,} subjects and {chemicals} "
+            "chemicals."
+        )
+
+
+def _read_roles(
+    table: RawTable, groups: Groups, settings: MixtureSettings
+) -> tuple[Covariate, list[Covariate], Covariate | None, Covariate | None]:
+    if not settings.outcome:
+        raise InputError("Name the outcome's column (--outcome).")
+    outcome, modifier, stratifier = (
+        find_column(table, name) if name else ""
+        for name in (settings.outcome, settings.modifier, settings.stratify)
+    )
+    coded = [find_column(table, name) for name in settings.categorical]
+    adjusted = dict.fromkeys([*(find_column(table, name) for name in settings.adjust), *coded])
+    # A modifier is adjusted for already, and a stratum has one value of its own column.
+    covariates = [name for name in adjusted if name not in (modifier, stratifier)]
+    roles = [outcome, modifier, stratifier, *covariates]
+    roles += [column for columns in groups.values() for column in columns]
+    if twice := [name for name in roles if name and roles.count(name) > 1]:
+        raise InputError(
+            f"The column {twice[0]} has two roles. It can be only one of the outcome, a chemical, "
+            "a covariate, the modifier and the strata."
+        )
+    found = binary(table, outcome)
+    return (
+        Covariate(outcome.strip(), found.values, decisions=found.decisions),
+        [read_covariate(table, name, name in coded) for name in covariates],
+        read_covariate(table, modifier, True, MAX_MODIFIER_LEVELS) if modifier else None,
+        read_covariate(table, stratifier, True, MAX_STRATA) if stratifier else None,
+    )
+
+
+def _has_enough(outcome: np.ndarray) -> bool:
+    return min(outcome.sum(), (1 - outcome).sum()) >= LEAST_OF_EACH_OUTCOME
+
+
+def _stratum(
+    label: str,
+    outcome: np.ndarray,
+    chemicals: Chemicals,
+    covariates: list[Covariate],
+    modifier: Covariate | None,
+    settings: MixtureSettings,
+) -> tuple[Stratum, list[str]]:
+    notes, place = [], f" in the stratum {label}" if label else ""
+    usable = chemicals.can_be_ranked(settings.quantiles)
+    if not usable.any():
+        raise InputError(
+            f"No chemical is left{place}: each has over {settings.max_nondetects:.0%} non-detects "
+            "(see --max-nondetects), or too few different measured values."
+        )
+    if not usable.all():
+        flat = listed(chemicals.names[~usable].tolist(), MAX_CHEMICALS)
+        notes.append(f"Left out for too few different measured values: {flat}.")
+    chemicals = chemicals.only(usable)
+    levels = modifier.present() if modifier else {"": np.ones(len(outcome), bool)}
+    for name, chosen in levels.items():
+        if not _has_enough(outcome[chosen]):
+            raise InputError(f"{name} has {TOO_FEW}{place}. Merge levels of the modifier.")
+    design = build_design([*filter(None, [modifier]), *covariates], len(outcome))
+    if design.redundant:
+        notes.append(f"Left out as constant or redundant: {listed(design.redundant)}.")
+    sizes = pd.Series(chemicals.groups).value_counts(sort=False).tolist()
+    health = health_model(outcome, sizes, design.rows)._replace(
+        level=np.argmax(list(levels.values()), axis=0).astype(np.uint32),
+        levels=len(levels),
+        quantiles=settings.quantiles,
+        concentration=settings.dirichlet,
+    )
+    exposures = standardize(chemicals.values, chemicals.limits)
+    return Stratum(label, chemicals, design, tuple(levels), health, exposures), notes

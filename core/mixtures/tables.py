@@ -1,0 +1,38 @@
+"""A group index regression's tables, with headings for readers."""
+
+import pandas as pd
+
+from core.mixtures.results import MixtureResult
+
+HEADINGS = {
+    "odds_ratio": "Odds ratio",
+    "low": "2.5%",
+    "high": "97.5%",
+    "rhat": "R-hat",
+    "ess": "Effective draws",
+    "equal_share": "1/C",
+    "nondetects": "Non-detects",
+    "unmeasured": "Never measured",
+    "share": "Share of non-detects",
+    "used": "In the model",
+    "dic": "DIC",
+    "pd": "pD",
+}
+
+
+def readable_tables(result: MixtureResult) -> dict[str, pd.DataFrame]:
+    """By the name of the result's field."""
+    tables = {
+        "effects": result.effects.drop(columns=["log_odds", "sd"]),
+        "weights": result.weights,
+        "chemicals": result.chemicals,
+        "fits": result.fits,
+    }
+    return {name: _headed(table) for name, table in tables.items()}
+
+
+def _headed(table: pd.DataFrame) -> pd.DataFrame:
+    if "stratum" in table:
+        others = table.drop(columns="stratum")
+        table = table[["stratum", *others]] if (table["stratum"] != "").any() else others
+    return table.round({"ess": 0}).rename(columns=lambda name: HEADINGS.get(name, name.title()))

@@ -8,7 +8,7 @@ import pandas as pd
 from core.errors import InputError
 from core.study.headers import mentions, own_columns, terms
 from core.tables.cells import Cell, parse_cells, parse_column, sampled
-from core.tables.columns import find_column
+from core.tables.columns import ID_WORDS, find_column
 from core.tables.measurements import same_numbers
 from core.tables.names import listed, plain, vocabulary
 from core.tables.table import RawTable
@@ -35,7 +35,7 @@ _ADDRESS = vocabulary(
 _MISSING_CODES = (-999, -9999, -99999, -999999)
 _ANGLE = re.compile(
     r"([nsewo]?)\s*([-−+]?)(\d{1,3}(?:[.,]\d+)?)(?:[°ºd:\s-]+(\d{1,2}(?:[.,]\d+)?)"
-    r"(?:['′’´m:\s-]+(\d{1,2}(?:[.,]\d+)?))?)?[°º'′’´\"″”\s]*([nsewo]?)"
+    r"(?:['′’m:\s-]+(\d{1,2}(?:[.,]\d+)?))?)?[°º'′’\"″”\s]*([nsewo]?)"
 )
 
 
@@ -50,7 +50,7 @@ def coordinate_columns(table: RawTable, x: str | None, y: str | None) -> tuple[s
 
 
 def coordinate_candidates(table: RawTable, axis: str) -> list[str]:
-    """The columns with the best claim: degrees before a plane, and decimals before whole numbers."""
+    """The columns with the best claim: degrees before a plane, decimals before whole numbers."""
     if table.geometry:
         return [table.geometry["xy".index(axis)]]
     ranks = {}
@@ -69,6 +69,16 @@ def coordinate_candidates(table: RawTable, axis: str) -> list[str]:
     best = [name for name, rank in ranks.items() if rank == max(ranks.values())]
     best.sort(key=lambda name: (table.cells[name] == "").sum())
     return best[:1] if all(same_numbers(table, best[0], name) for name in best[1:]) else best
+
+
+def check_could_be_placed(table: RawTable) -> None:
+    """Refuses a table in which no choice of columns would give coordinates."""
+    if not all(coordinate_candidates(table, axis) for axis in "xy"):
+        named_otherwise = _ADDRESS | ID_WORDS
+        columns = [name for name in table.cells if not terms(name) & named_otherwise]
+        fine = r"\d[.,]\d|\d{3}|°"
+        if sum(sampled(table, name).str.contains(fine).mean() > 0.5 for name in columns) < 2:
+            coordinate_columns(table, None, None)
 
 
 def names_degrees(header: str) -> bool:
@@ -113,7 +123,7 @@ def _with_angles(cells: pd.Series, numbers: np.ndarray, unread: np.ndarray) -> n
 
 
 def _angle(text: str) -> float:
-    found = _ANGLE.fullmatch(plain(text.replace("º", "°").replace("´", "'")).strip())
+    found = _ANGLE.fullmatch(plain(text.replace("º", "°").replace("\u00b4", "'")).strip())
     if not found:
         return np.nan
     degrees, minutes, seconds = (

@@ -1,7 +1,15 @@
 """A study's files and settings, put together the same way for a page and a command."""
 
+from contextlib import suppress
+
+import numpy as np
+
+from core.errors import InputError
+from core.study.analytes import guess_value
 from core.study.build import build_study
+from core.study.coordinate_columns import coordinate_candidates
 from core.study.outline_file import read_outlines
+from core.study.roles import other_roles
 from core.study.settings import StudySettings
 from core.study.study import Study
 from core.tables.join import JoinSettings
@@ -19,3 +27,16 @@ def study_with_outlines(table: RawTable, settings: StudySettings, upload: Upload
         return build_study(table, settings)
     outlines, column, _ = read_outlines(upload, settings.outline_name)
     return build_study(table, settings.changed(outline_name=column), outlines)
+
+
+def roles_so_far(table: RawTable, settings: StudySettings) -> StudySettings:
+    """What can be guessed of a study that still has an open question; None for the rest."""
+    for axis in "xy":
+        found = coordinate_candidates(table, axis)
+        if not getattr(settings, axis) and len(found) == 1:
+            settings = settings.changed(**{axis: found[0]})
+    with suppress(InputError):
+        settings = settings.changed(value=settings.value or guess_value(table, settings.analyte))
+    with suppress(InputError):
+        settings = other_roles(table, settings, np.ones(len(table.cells), bool))
+    return settings

@@ -10,7 +10,7 @@ _FORMULA = r"\s*(?:[=@]|[+-]+\s*[\pL@$_'\"{]|[+-].*[(|!=]|[+-]+[\d.,\s]+[-+*/^&]
 
 
 def as_text(values: pd.Series | pd.Index | pa.Array | pa.ChunkedArray) -> pa.Array:
-    """ "" where missing. A number gets the shortest digits that give it back: 0.2 for a 32-bit 0.2."""
+    """Empty where missing. A number gets its shortest spelling, so a 32-bit 0.2 reads 0.2."""
     if isinstance(values, pd.Series | pd.Index):
         if values.dtype == object and pd.api.types.infer_dtype(values) != "string":
             return pa.array([value_text(value) for value in values], pa.large_string())

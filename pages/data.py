@@ -1,0 +1,79 @@
+"""Load a study, and confirm which column is which."""
+
+import streamlit as st
+
+from components.widgets import data_forms, data_view
+from components.widgets.display import download
+from components.widgets.shell import run_app
+from components.widgets.state import workspace
+from components.widgets.study import STUDY, built_study, joined_table
+from components.widgets.text import answer, literal, next_step, page_header
+from components.widgets.upload import table_input
+from core.demo.cohort import demo_cohort
+from core.errors import InputError
+from core.study.coordinate_columns import check_could_be_placed
+from core.study.inputs import roles_so_far
+from core.study.settings import StudySettings
+from core.study.template import blank_template
+
+TABS = ["Columns", "Levels", "Places and repeats", "Second file", "Outlines", "Table"]
+
+
+def render() -> None:
+    page_header("Data", "Who is in your study, where do they live, and whose water was measured?")
+    finding = st.container()
+    side, picture = st.columns([1, 2], gap="medium")
+    with side:
+        table = table_input(
+            STUDY,
+            demo_cohort,
+            "Your study: one row a person, with coordinates and any results",
+            check_could_be_placed,
+            data_forms.start_afresh,
+        )
+    assert table is not None
+    columns, levels, places, second, outlines, preview = st.tabs(TABS)
+    with levels:
+        data_forms.level_form()
+    with places:
+        data_forms.place_form()
+    with second:
+        data_forms.second_file_form(table)
+    with outlines:
+        data_forms.outlines_form()
+
+    study = None
+    try:
+        with finding, st.spinner("Checking the study"):
+            table = joined_table()[0]
+            study = built_study()
+    except InputError as error:
+        finding.warning(literal(error))
+    roles = study.settings if study else roles_so_far(table, workspace().get(StudySettings))
+    with columns:
+        main = ["value", "x", "y", "id", "region", "source"]
+        data_forms.column_pickers(roles, main, list(table.cells), across=6)
+        more = ["nondetect_flag", "detection_limit", "date", "precision"]
+        data_forms.column_pickers(roles, more, list(table.cells), across=6)
+    with preview:
+        data_view.show_preview(table)
+
+    doubtful = data_view.doubtful_places(table, study)
+    with side:
+        if doubtful:
+            data_view.offer_fix(doubtful)
+        if study:
+            with finding:
+                answer(data_view.study_sentence(study))
+            with st.container(border=True):
+                st.markdown("**Next:** check the columns below, then")
+                next_step("impute", "Impute the missing levels")
+                next_step("explore", "Or explore the measurements first")
+        download("Download a blank template", "fluorimap-template.xlsx", blank_template, quiet=True)
+    with picture:
+        data_view.show_study_map(table, study, doubtful)
+    data_view.show_problems(study.decisions if study else table.decisions)
+
+
+if __name__ == "__main__":
+    run_app()

@@ -1,5 +1,6 @@
 """What every subcommand shares: its common flags, its settings and its output folder."""
 
+import hashlib
 import json
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,6 +13,7 @@ from cyclopts import Parameter
 
 from commands.folder import SUMMARY, Content, check_folder, write_folder
 from commands.terminal import say, shown_progress
+from core import VERSION
 from core.errors import InputError
 from core.jobs.parallel import on_cluster
 from core.jobs.progress import Progress
@@ -63,6 +65,19 @@ class Run:
         cluster = on_cluster(self.scheduler) if self.scheduler else nullcontext()
         with cluster, shown_progress() as progress:
             yield progress
+
+    @contextmanager
+    def resumable(self, settings: Sequence[Settings]) -> Iterator[Path]:
+        """A checkpoint that only the same inputs and settings find again, removed on success."""
+        check_folder(self.out, self._inputs, ["settings.toml", SUMMARY])
+        parts = [VERSION, settings_to_toml(settings)]
+        parts += [Upload.from_path(path).digest for path in self._inputs]
+        digest = hashlib.sha256("".join(parts).encode()).hexdigest()[:16]
+        checkpoint = self.out / f".unfinished-{digest}.jsonl"
+        if checkpoint.exists():
+            say(f"Resuming after {checkpoint.read_text().count(chr(10))} finished replicates.")
+        yield checkpoint
+        checkpoint.unlink(missing_ok=True)
 
     def finish(
         self,

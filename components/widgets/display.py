@@ -23,11 +23,17 @@ def show_chart(figure: go.Figure, name: str) -> None:
     )
 
 
-def show_table(table: pd.DataFrame, name: str, formats: Mapping[str, str] | None = None) -> None:
+def show_table(
+    table: pd.DataFrame,
+    name: str,
+    formats: Mapping[str, str] | None = None,
+    height: int | None = None,
+) -> None:
     """`formats` maps a column to a printf format or "percent"; other decimals get three places."""
     formats = dict.fromkeys(table.select_dtypes("float"), "%.3f") | dict(formats or {})
     st.dataframe(
         table,
+        height=height or "auto",
         hide_index=True,
         placeholder="",
         column_config={

@@ -19,6 +19,7 @@ from core.stats.glm import Family, draw_with_group_effects, estimate_dispersion
 from core.study.study import Study
 from core.validation.results import Imputation
 
+BURN_IN = 15
 MOST_STRATA_TERMS = 30
 
 
@@ -56,9 +57,11 @@ def level_probabilities(
     for number in range(settings.imputations):
         if number == 0 or completed.varies:
             model.use_covariates(completed.columns(number))
-        for _ in range(spacing or 15):
+        for step in range(spacing or BURN_IN):
             likelihood = model.draw_likelihood(level, rng)
-            before = prior.log_odds(missing, model.context, likelihood[prior.known], rng)
+            # The prior's draw hardly depends on the chain, so it need not be repeated each step.
+            if step % 5 == 0:
+                before = prior.log_odds(missing, model.context, likelihood[prior.known], rng)
             probabilities = softmax(before + likelihood[missing] + ruled_out)
             level[missing] = draw_levels(probabilities, rng)
         spacing = spacing or _spacing(probabilities, level, model.groups)

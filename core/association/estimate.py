@@ -8,8 +8,8 @@ import pandas as pd
 from core.association.imputations import Drawing, prepare_drawings
 from core.association.regression import Regression, contrasts_for
 from core.association.results import Association, OutcomeResult, dataset_name
+from core.association.sample import check_columns
 from core.association.settings import AssociationSettings
-from core.errors import InputError
 from core.jobs.parallel import parallel_map
 from core.jobs.progress import Progress
 from core.results import Decision
@@ -27,8 +27,7 @@ def associate(
     settings: AssociationSettings,
     progress: Progress,
 ) -> Association:
-    if not settings.outcome:
-        raise InputError("Name at least one outcome (--outcome).")
+    check_columns(study, settings)
     thresholds = sorted({threshold, *settings.thresholds} - {0.0}, reverse=True)
     outcomes, decisions = [], []
     for drawing in prepare_drawings(study, imputation, settings, progress):

@@ -80,6 +80,16 @@ def prepare_drawings(
     ]
 
 
+def drawing_for(
+    study: Study,
+    imputation: Imputation,
+    settings: AssociationSettings,
+    outcome: str,
+    progress: Progress,
+) -> Drawing:
+    return prepare_drawings(study, imputation, settings.changed(outcome=(outcome,)), progress)[0]
+
+
 def long_table(
     study: Study,
     imputation: Imputation,

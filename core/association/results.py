@@ -75,7 +75,7 @@ class Association(Result):
         table = outcome.effects(outcome.estimates)
         row = table[table["dataset"] == self.dataset].iloc[0]
         names, measure = self.levels.names, MEASURES[outcome.kind]
-        contrast = f"{names[-1]} compared with {names[0]} {self.levels.analyte}".lower()
+        contrast = f"{self.levels.analyte.lower()} {names[-1]} compared with {names[0]}"
         if self.settings.exposure:
             contrast = row["contrast"]
             if self.settings.level_role == "modifier":

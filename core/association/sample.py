@@ -77,6 +77,15 @@ class Sample:
         return Family("binomial" if self.kind == "binary" else "gaussian")
 
 
+def check_columns(study: Study, settings: AssociationSettings) -> None:
+    """Refuses a missing or misspelled column before any long work starts."""
+    if not settings.outcome:
+        raise InputError("Name at least one outcome (--outcome).")
+    design = settings.exposure, settings.offset, settings.weights, settings.strata, settings.cluster
+    for name in filter(None, (*settings.outcome, *settings.adjust, *design)):
+        find_column(study.table, name)
+
+
 def read_sample(
     study: Study, imputation: Imputation, outcome: str, settings: AssociationSettings
 ) -> Sample:

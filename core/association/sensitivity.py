@@ -12,7 +12,7 @@ from core.jobs.progress import Progress
 from core.results import Result, Table
 
 THRESHOLDS = (0.0, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 1.0)
-ODDS_FACTORS = np.array([1 / 8, 1 / 5, 1 / 3, 1 / 2, 2 / 3, 0.8, 1, 1.25, 1.5, 2, 3, 5, 8])
+ODDS_FACTORS = 2 ** np.linspace(-3, 3, 13)
 
 
 class Sweep(Result):
@@ -77,5 +77,5 @@ def describe_tipping(sweep: Sweep) -> str:
     change = "no longer be clear" if original else "become clear"
     return (
         f"The effect would {change} if their odds of the top level were "
-        f"{' or '.join(f'{each:.3g}' for each in factors)} times what missing at random implies."
+        f"{' or '.join(f'{each:.2g}' for each in factors)} times what missing at random implies."
     )

@@ -73,7 +73,7 @@ def positions(xy: np.ndarray, geographic: bool, settings: ImputeSettings) -> np.
 
 def study_rows(study: Study, settings: ImputeSettings) -> Rows:
     """The rows that have a place, in an order that does not depend on the file's."""
-    index = np.flatnonzero(study.placed)
+    index = np.flatnonzero(study.placed & ~(study.repeat & (study.level >= 0)))
     xy = unwrapped(study.xy[index], study.geographic)
     extra_numbers, extra_codes, _ = extra_predictors(study, settings)
     value = study.value if settings.nondetects == "half" else study.lower

@@ -1,10 +1,11 @@
 """Every parameter of the imputation methods and their validation."""
 
-from typing import Any, ClassVar, Literal, get_args
+from typing import Any, ClassVar, Literal, Self, get_args
 
 from pydantic import Field
 
 from core.settings import Seed, Settings
+from core.spatial.variogram import Variogram
 
 Method = Literal["stack", "pamrf", "idw", "uk", "knn", "cart"]
 VariogramChoice = Literal[
@@ -162,3 +163,11 @@ class ImputeSettings(Settings):
         title="Complexity",
         description="A CART split must remove this share of the errors, or it is pruned.",
     )
+
+    def with_variogram(self, model: Variogram) -> Self:
+        return self.changed(
+            variogram=model.model,
+            variogram_range=model.range,
+            partial_sill=model.partial_sill,
+            nugget=model.nugget,
+        )

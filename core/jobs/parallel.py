@@ -4,6 +4,8 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from importlib import import_module
+from types import ModuleType
 from typing import TypeVar
 
 import joblib
@@ -73,15 +75,18 @@ def parallel_map(
     return outputs
 
 
+def dask_distributed() -> ModuleType:
+    try:
+        return import_module("distributed")
+    except ImportError:
+        raise InputError('A cluster needs the Dask extra: pip install ".[dask]"') from None
+
+
 @contextmanager
 def on_cluster(address: str) -> Iterator[None]:
     """Sends the parallel work inside the block to a Dask scheduler."""
     try:
-        from distributed import Client
-    except ImportError:
-        raise InputError('A cluster needs the Dask extra: pip install ".[dask]"') from None
-    try:
-        client = Client(address, timeout=10)
+        client = dask_distributed().Client(address, timeout=10)
     except (OSError, ValueError):
         raise InputError(f"No Dask scheduler answers at {address}.") from None
     token = _cluster.set(True)

@@ -35,6 +35,7 @@ def run_replicates(
     for index, estimates in enumerate(outputs, len(finished)):
         rows.extend(row | {"replicate": index} for row in estimates)
         if checkpoint:
+            checkpoint.parent.mkdir(parents=True, exist_ok=True)
             with checkpoint.open("a") as file:
                 file.write(json.dumps(estimates) + "\n")
         progress.advance()

@@ -20,7 +20,7 @@ from core.jobs.progress import Progress
 from core.jobs.replicates import Estimates, run_replicates
 from core.results import Decision, Result, Table
 from core.settings import Settings
-from core.simulation.truth import Truth, hide
+from core.simulation.truth import Truth, completed_truth, demo_truth, hide
 from core.study.study import Study
 from core.validation.impute import impute
 from core.validation.results import Imputation, Status
@@ -89,7 +89,6 @@ class SimulationSettings(Settings):
 
 class Simulation(Result):
     settings: SimulationSettings
-    truth: str
     estimates: Table
     """One row for each replicate, share missing and approach."""
     summary: Table
@@ -108,20 +107,22 @@ class Simulation(Result):
 
 
 def simulate(
-    truth: Truth,
+    study: Study | None,
     imputing: ImputeSettings,
     settings: SimulationSettings,
     progress: Progress,
     checkpoint: Path | None = None,
 ) -> Simulation:
+    """Without a study, the demo's known truth is used. Extra predictors play no part."""
+    imputing = imputing.changed(predictors=(), tuned=())
+    truth = demo_truth() if study is None else completed_truth(study, imputing, progress)
     replicate = partial(_replicate, truth, imputing, settings)
     estimates = run_replicates(replicate, settings.replicates, imputing.seed, progress, checkpoint)
-    decisions = []
+    decisions = [Decision(text=f"The truth is {truth.description}.")]
     if failed := estimates["estimate"].isna().sum():
         decisions.append(Decision(text=f"{failed:,} fits had no estimate, and are left out."))
     return Simulation(
         settings=settings,
-        truth=truth.description,
         estimates=estimates,
         summary=summarize(estimates, settings.beta),
         decisions=tuple(decisions),

@@ -142,6 +142,12 @@ def error_by_group(validations: list[Validation], labels: np.ndarray, heading: s
     return table.sort_values("Validated", ascending=False, kind="stable").reset_index(names=heading)
 
 
+def error_by_precision(study: Study, validation: Validation) -> pd.DataFrame | None:
+    if study.precision is None:
+        return None
+    return error_by_group([validation], study.precision.labels("(not given)"), "Precision")
+
+
 def confusion(validation: Validation) -> np.ndarray:
     """Counts by measured level, then predicted level."""
     counts = np.zeros((validation.probabilities.shape[1],) * 2, int)

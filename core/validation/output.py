@@ -54,3 +54,17 @@ def describe_imputation(imputation: Imputation) -> str:
     return (
         f"{imputation.settings.labels[imputation.settings.method]} imputed {share} missing levels."
     )
+
+
+def describe_row(imputation: Imputation, row: int) -> str:
+    names, note = imputation.levels.names, imputation.notes[imputation.note[row]]
+    if imputation.status[row] == Status.NOT_IMPUTABLE:
+        return f"This participant has no level. {note}"
+    level = names[imputation.level[row]]
+    if imputation.status[row] == Status.MEASURED:
+        return f"This participant's level was measured: {level}."
+    odds = ", ".join(
+        f"{share:.0%} for {name}"
+        for name, share in zip(names, imputation.probabilities[row], strict=True)
+    )
+    return f"Imputed as {level}, with confidence {imputation.confidence[row]:.2f} ({odds}). {note}"

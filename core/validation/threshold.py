@@ -54,28 +54,35 @@ def _reaching(
     return counts, np.concatenate([[0], np.cumsum(values[order][::-1])])[counts]
 
 
-def threshold_curve(
-    imputation: Imputation, validation: Validation, thresholds: np.ndarray = THRESHOLDS
-) -> pd.DataFrame:
-    """CURVE_COLUMNS, then the rows `validated` at each threshold and the one-sided bound."""
+def error_curve(validation: Validation, thresholds: np.ndarray = THRESHOLDS) -> pd.DataFrame:
+    """The error among the `validated` rows that reach each threshold, with its one-sided bound."""
     validated, wrong = _reaching(validation.confidence, validation.wrong, thresholds)
-    confidence = imputation.confidence[imputation.status == Status.IMPUTED]
-    imputed, summed = _reaching(confidence, confidence, thresholds)
-    independent = np.array([wrong, validated]) / validation.design_effect
-    low, high = wilson_interval(*independent)
+    errors, trials = np.array([wrong, validated]) / validation.design_effect
+    low, high = wilson_interval(errors, trials)
     return pd.DataFrame(
         {
             "threshold": thresholds,
             "error": wrong / np.where(validated > 0, validated, np.nan),
             "error_low": low,
             "error_high": high,
-            "imputed": imputed,
-            "total": imputed + np.isin(imputation.status, [Status.MEASURED, Status.CENSORED]).sum(),
-            "mean_confidence": summed / np.where(imputed > 0, imputed, np.nan),
             "validated": validated,
-            "error_bound": wilson_interval(*independent, z=ONE_SIDED_95)[1],
+            "error_bound": wilson_interval(errors, trials, ONE_SIDED_95)[1],
         }
     )
+
+
+def threshold_curve(
+    imputation: Imputation, validation: Validation, thresholds: np.ndarray = THRESHOLDS
+) -> pd.DataFrame:
+    """The error curve, with the numbers imputed and kept in all, and their mean confidence."""
+    confidence = imputation.confidence[imputation.status == Status.IMPUTED]
+    imputed, summed = _reaching(confidence, confidence, thresholds)
+    curve = error_curve(validation, thresholds).assign(
+        imputed=imputed,
+        total=imputed + np.isin(imputation.status, [Status.MEASURED, Status.CENSORED]).sum(),
+        mean_confidence=summed / np.where(imputed > 0, imputed, np.nan),
+    )
+    return curve[[*CURVE_COLUMNS, "validated", "error_bound"]]
 
 
 def chosen_threshold(curve: pd.DataFrame, settings: ThresholdSettings) -> float:
@@ -123,3 +130,11 @@ def describe_threshold(point: pd.Series, participants: int) -> str:
     if point["error"] > 0.22:
         return f"{kept} participants; about {point['error']:.0%} of imputed levels are wrong."
     return f"{kept} participants; about 1 imputed level in {1 / point['error']:.0f} is wrong."
+
+
+def settle_threshold(
+    imputation: Imputation, validation: Validation, settings: ThresholdSettings
+) -> pd.Series:
+    """The curve's row at the chosen threshold, which need not be one of its steps."""
+    threshold = chosen_threshold(threshold_curve(imputation, validation), settings)
+    return threshold_curve(imputation, validation, np.array([threshold])).iloc[0]

@@ -31,6 +31,17 @@ class Tuned(Record):
     draws: Table | None = None
     """PAMRF's mean `error` over a number of `imputations`, by `cluster_distance`."""
 
+    def describe(self) -> str:
+        fields = ImputeSettings.model_fields
+        best = ", ".join(
+            f"{str(fields[name].title).lower()} {str(value).removesuffix('.0')}"
+            for name, value in self.winner.items()
+        )
+        return (
+            f"Best: {best} ({self.lowest_error:.1%}). Allowing for the search, "
+            f"quote {self.honest_error:.1%}."
+        )
+
     def applied_to(self, settings: ImputeSettings) -> ImputeSettings:
         return settings.changed(**self.winner, tuned=sorted({*settings.tuned, self.method}))
 

@@ -1,0 +1,117 @@
+"""Charts that set the methods, or one method's settings, side by side."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from components.charts.forest import forest_plot
+from components.charts.heat import heat_map
+from components.charts.theme import MUTED, SERIES, styled
+from core.imputers.registry import METHODS
+from core.validation.compare import LABELS, Comparison, confusion, reliability
+from core.validation.results import Validation
+from core.validation.threshold import FEWEST_VALIDATED, error_curve
+from core.validation.tuning import Tuned
+
+
+def _style(validation: Validation) -> dict:
+    method = validation.settings.method
+    color = SERIES[list(METHODS).index(method) % len(SERIES)]
+    return {"name": LABELS[method], "line": {"color": color, "width": 2.5}}
+
+
+def error_ranking(result: Comparison) -> go.Figure:
+    rows = result.ranking.rename(
+        columns={"error": "estimate", "error_low": "low", "error_high": "high"}
+    )
+    figure = forest_plot(
+        rows.assign(label=rows["method"].map(LABELS)), "Error, with its 95% interval"
+    )
+    return figure.update_xaxes(tickformat=".0%").update_layout(margin_t=10)
+
+
+def ranking_table(result: Comparison) -> pd.DataFrame:
+    rows = result.ranking
+    return pd.DataFrame(
+        {
+            "Method": rows["method"].map(LABELS),
+            "Error (95% CI)": [
+                f"{row.error:.1%} ({row.error_low:.1%} to {row.error_high:.1%})"
+                for row in rows.itertuples()
+            ],
+            "Points behind the best (95% CI)": [
+                f"{100 * row.difference:.1f} ({100 * row.difference_low:.1f} to {100 * row.difference_high:.1f})"
+                if row.Index
+                else ""
+                for row in rows.itertuples()
+            ],
+            "Mean error over draws": rows["draw_error"].map("{:.1%}".format),
+            "Spearman": rows["spearman"],
+            "Brier score": rows["brier"],
+            "Validation": [each.scheme for each in result.validations],
+        }
+    )
+
+
+def threshold_curves(validations: Sequence[Validation]) -> go.Figure:
+    figure = go.Figure()
+    for each in validations:
+        curve = error_curve(each)
+        curve = curve[curve["validated"] >= min(FEWEST_VALIDATED, len(each.rows))]
+        figure.add_scatter(
+            x=curve["validated"] / len(each.rows),
+            y=curve["error"],
+            customdata=curve["threshold"],
+            hovertemplate="Threshold %{customdata:.2f}: %{x:.0%} kept, %{y:.1%} wrong",
+            mode="lines",
+            **_style(each),
+        )
+    figure.update_xaxes(tickformat=".0%", range=[0, 1]).update_yaxes(
+        tickformat=".0%", rangemode="tozero"
+    )
+    return styled(figure, "Share of rows kept", "Error among them", 380)
+
+
+def reliability_plot(validations: Sequence[Validation]) -> go.Figure:
+    figure = go.Figure()
+    figure.add_scatter(
+        x=[0.2, 1], y=[0.2, 1], mode="lines", line={"color": MUTED, "dash": "dot"}, showlegend=False
+    )
+    for each in validations:
+        bins = reliability(each)
+        figure.add_scatter(
+            x=bins["confidence"], y=bins["accuracy"], mode="lines+markers", **_style(each)
+        )
+    figure.update_xaxes(tickformat=".0%").update_yaxes(tickformat=".0%")
+    return styled(figure, "Stated confidence", "Observed accuracy", 380)
+
+
+def spearman_matrix(result: Comparison) -> go.Figure:
+    return heat_map(result.spearman.set_index("Method"), ".2f")
+
+
+def confusion_table(validation: Validation, level_names: Sequence[str]) -> pd.DataFrame:
+    return pd.DataFrame(confusion(validation), list(level_names), list(level_names))
+
+
+def confusion_matrix(validation: Validation, level_names: Sequence[str]) -> go.Figure:
+    return heat_map(confusion_table(validation, level_names), ",.0f", "Predicted", "Measured")
+
+
+def tuning_map(tuned: Tuned) -> go.Figure:
+    grid = tuned.grid
+    if tuned.method == "idw":
+        table = grid.pivot(index="idw_neighbors", columns="power", values="error")
+        return heat_map(table.rename(columns="{:g}".format), ".1%", "Power", "Neighbors")
+    if tuned.method == "pamrf":
+        table = grid.pivot_table("error", ["weight_x", "weight_source"], "weight_level")
+        table.index = [f"x {x:g}, source {source:g}" for x, source in table.index]
+        return heat_map(table.rename(columns="{:g}".format), ".1%", "Weight of level", "Weights")
+    table = grid.set_index(grid.columns[0]).set_axis(["Error"], axis=1)
+    return heat_map(table, ".1%", " ", "Neighbors")
+
+
+def draws_map(draws: pd.DataFrame) -> go.Figure:
+    table = draws.pivot(index="imputations", columns="cluster_distance", values="error")
+    return heat_map(table.rename(columns=str.capitalize), ".1%", "Distance", "Imputations")

@@ -1,0 +1,67 @@
+"""Charts of a study before imputing."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from components.charts.theme import ACCENT, MUTED, SERIES, WARNING, chart_text, level_colors, styled
+from core.validation.explore import Exploration
+
+
+def levels_by_source(result: Exploration) -> go.Figure:
+    table, names = result.source_by_level, result.levels.names
+    counts = table.iloc[:, 1:].to_numpy()
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    sources = [chart_text(each or "Everyone") for each in table.iloc[:, 0]]
+    figure = go.Figure()
+    for share, name, color in zip(shares.T, names, level_colors(len(names)), strict=True):
+        figure.add_bar(
+            x=share, y=sources, orientation="h", name=chart_text(name), marker_color=color
+        )
+    figure.update_layout(barmode="stack", legend_traceorder="normal")
+    figure.update_xaxes(tickformat=".0%").update_yaxes(type="category")
+    return styled(figure, "Share of measured participants", height=300)
+
+
+def missingness_by_region(result: Exploration) -> go.Figure:
+    figure = go.Figure()
+    for thin, rows in result.regions.groupby("Too thin"):
+        figure.add_scatter(
+            x=rows["Participants"],
+            y=rows["Missing"],
+            hovertext=[chart_text(name) for name in rows["Region"]],
+            mode="markers",
+            marker={
+                "color": WARNING if thin else ACCENT,
+                "symbol": "x" if thin else "circle",
+                "size": 8,
+            },
+            name="Too few measured" if thin else "Enough measured",
+        )
+    figure.update_xaxes(type="log", dtick="D2", minorloglabels="complete")
+    figure.update_yaxes(tickformat=".0%")
+    return styled(figure, "Participants in the region", "Share missing", 300)
+
+
+def semivariogram(result: Exploration) -> go.Figure:
+    """Figure 3.1 of Gu et al. (2021), on a log axis so that short distances can be seen."""
+    points = result.semivariogram
+    distances = np.geomspace(points["distance"].min() / 2, points["distance"].max(), 120)
+    figure = go.Figure()
+    for rank, model in enumerate(result.variograms):
+        figure.add_scatter(
+            x=distances,
+            y=model(distances),
+            mode="lines",
+            line={"color": SERIES[rank], "width": 1.3 if rank else 4},
+            name=model.model.capitalize() + ("" if rank else " (best)"),
+        )
+    figure.add_scatter(
+        x=points["distance"],
+        y=points["semivariance"],
+        mode="markers",
+        marker={"color": MUTED, "size": 9},
+        name="Observed",
+    )
+    figure.update_xaxes(type="log", dtick="D2", minorloglabels="complete")
+    figure.update_yaxes(range=[0, 1.25 * points["semivariance"].max()])
+    return styled(figure, f"Distance ({result.distance_unit})", "Semivariance", 380)

@@ -1,0 +1,32 @@
+"""A table of numbers as a heat map."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from components.charts.theme import chart_text, styled
+
+
+def heat_map(table: pd.DataFrame, number_format: str, x: str = "", y: str = "") -> go.Figure:
+    """Darker is larger. Every cell shows its number, so no color bar is needed."""
+    values = table.to_numpy(float)
+    figure = go.Figure(
+        go.Heatmap(
+            z=values,
+            x=[chart_text(each) for each in table.columns],
+            y=[chart_text(each) for each in table.index],
+            text=[
+                ["" if np.isnan(each) else format(each, number_format) for each in row]
+                for row in values
+            ],
+            texttemplate="%{text}",
+            hoverinfo="skip",
+            colorscale=["#eaf4f8", "#1f6f8b"],
+            showscale=False,
+            xgap=2,
+            ygap=2,
+        )
+    )
+    figure.update_xaxes(type="category", showgrid=False)
+    figure.update_yaxes(type="category", autorange="reversed", showgrid=False)
+    return styled(figure, x, y, 100 + 32 * len(table)).update_layout(margin_t=10)

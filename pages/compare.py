@@ -1,0 +1,59 @@
+"""Compare: rank the methods on the same rows, and tune each."""
+
+from functools import partial
+
+import streamlit as st
+
+from components.widgets.comparison import show_comparison, show_tuning
+from components.widgets.form import settings_form
+from components.widgets.imputation import USES
+from components.widgets.jobs import analysis
+from components.widgets.shell import run_app
+from components.widgets.state import workspace
+from components.widgets.study import current_study
+from components.widgets.text import next_step, page_header
+from core.imputers.settings import ImputeSettings
+from core.study.study import Study
+from core.validation.compare import CompareSettings, compare
+from core.validation.grids import GRIDS
+from core.validation.tuning import tune
+
+SEARCHED = {name for grid in GRIDS.values() for point in grid for name in point}
+# Applying a winner changes what was searched, and must not put the search itself out of date.
+TUNING_USES = (*USES, *(f"-impute.{name}" for name in ("method", "tuned", *sorted(SEARCHED))))
+
+
+def render() -> None:
+    page_header("Compare", "Which method, with which settings, is most accurate for this study?")
+    study, space = current_study(), workspace()
+    blocked = space.get(ImputeSettings).validation == "blocked"
+    settings_form(ImputeSettings, ["validation", *["block_km"] * blocked, "pooled"], columns=4)
+    rank, search = st.tabs(["Rank the methods", "Tune them"], key="comparing", on_change="rerun")
+    if rank.open:
+        with rank:
+            methods = settings_form(CompareSettings, ["methods"], columns=1)
+            run = partial(compare, study, space.get(ImputeSettings), methods)
+            uses = (*USES, "-impute.method", CompareSettings.section)
+            if result := analysis("comparison", uses, run, "Rank the methods"):
+                show_comparison(result)
+    if search.open:
+        with search:
+            _tune(study, space.get(ImputeSettings))
+    next_step("threshold", "Next: choose a confidence threshold")
+
+
+def _tune(study: Study, settings: ImputeSettings) -> None:
+    if result := analysis(
+        "tuning", TUNING_USES, partial(tune, study, settings, ("idw", "uk", "knn"))
+    ):
+        show_tuning(result)
+    st.divider()
+    search = partial(tune, study, settings, ("pamrf",))
+    if result := analysis(
+        "pamrf_tuning", TUNING_USES, search, "Search PAMRF's weights and distance"
+    ):
+        show_tuning(result)
+
+
+if __name__ == "__main__":
+    run_app()

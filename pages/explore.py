@@ -1,0 +1,98 @@
+"""Explore: what is missing, and whether place can fill it in."""
+
+from functools import partial
+
+import streamlit as st
+
+from components.charts import explore as charts
+from components.widgets.display import show_chart, show_table
+from components.widgets.form import settings_form
+from components.widgets.jobs import analysis
+from components.widgets.shell import run_app
+from components.widgets.state import workspace
+from components.widgets.study import current_study
+from components.widgets.text import answer, literal, next_step, page_header, show_decisions
+from core.imputers.settings import ImputeSettings
+from core.stats.wording import p_value
+from core.validation.explore import Exploration, ExploreSettings, explore
+from core.validation.regions import FEWEST_MEASURED
+
+USES = ("study", "explore", "impute.distance", "impute.hold_out", "impute.nondetects")
+
+
+def render() -> None:
+    page_header("Explore", "What is missing, and can place and water source help to fill it in?")
+    study, space = current_study(), workspace()
+    lead = st.container()
+    st.subheader("Are neighbors alike?", anchor=False)
+    settings = settings_form(ExploreSettings, ["moran_neighbors"], columns=4)
+    with lead:
+        result = analysis(
+            "exploration", USES, partial(explore, study, space.get(ImputeSettings), settings)
+        )
+        if result is None:
+            return
+        answer(result.describe())
+        _overview(result)
+    if moran := result.moran:
+        st.write(
+            f"Moran's I is **{moran.statistic:.3f}**. Without spatial pattern it would be "
+            f"{moran.null_mean:.4f}, with a standard error of {moran.se:.4f} ({p_value(moran.p)})."
+        )
+    else:
+        st.write("Moran's I needs more measured locations, at more than one level.")
+    _variogram(result)
+    show_decisions(result.decisions)
+    next_step("impute", "Next: impute the missing levels")
+
+
+def _overview(result: Exploration) -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader("Levels by water source", anchor=False)
+        show_chart(charts.levels_by_source(result), "levels-by-source")
+        if test := result.chi_squared:
+            st.caption(
+                f"χ² = {test.statistic:.1f} on {test.df} degrees of freedom, {p_value(test.p)}."
+            )
+        with st.expander("Counts by source"):
+            show_table(result.source_by_level, "source-by-level")
+    with right:
+        st.subheader("Missingness by region", anchor=False)
+        show_chart(charts.missingness_by_region(result), "missingness-by-region")
+        thin = result.regions["Region"][result.regions["Too thin"]].tolist()
+        names = ", ".join(thin[:8]) + (f" and {len(thin) - 8} more" if len(thin) > 8 else "")
+        st.caption(
+            literal(
+                f"Under {FEWEST_MEASURED} measured rows, so only the stack imputes them: {names}."
+            )
+            if thin
+            else "Every region has enough measured rows for every method."
+        )
+        with st.expander("Counts by region"):
+            show_table(result.regions, "regions", {"Missing": "percent"})
+    st.subheader("The study in numbers", anchor=False)
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        show_table(result.numbers, "summary", dict.fromkeys(result.numbers.columns[1:-1], "%.2f"))
+    with right:
+        show_table(result.counts, "counts")
+
+
+def _variogram(result: Exploration) -> None:
+    st.subheader("How far does the likeness reach?", anchor=False)
+    if not result.variograms:
+        st.write("A semivariogram needs concentrations, measured at more locations.")
+        return
+    show_chart(charts.semivariogram(result), "semivariogram")
+    models = {each.describe().capitalize(): each for each in result.variograms}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = models[st.selectbox("Fitted models, best first", list(models))]
+        if st.button("Use this model in kriging"):
+            space = workspace()
+            space.apply(space.get(ImputeSettings).with_variogram(chosen))
+            st.toast(f"Kriging now uses the {chosen.model} model.")
+
+
+if __name__ == "__main__":
+    run_app()

@@ -1,0 +1,67 @@
+"""Simulation: whether the estimate is right when the truth is known."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from components.charts.simulation import bias_plot, simulation_table
+from components.widgets.display import show_chart, show_table
+from components.widgets.form import preset_buttons, settings_download, settings_form
+from components.widgets.imputation import USES
+from components.widgets.jobs import analysis
+from components.widgets.shell import run_app
+from components.widgets.state import workspace
+from components.widgets.study import current_study, study_settings
+from components.widgets.text import answer, page_header, show_decisions
+from core.imputers.settings import ImputeSettings
+from core.jobs.replicates import Estimates
+from core.simulation.association import SimulationSettings, simulate, summarize
+
+FIELDS = list(SimulationSettings.model_fields)
+
+
+def render() -> None:
+    page_header("Simulation", "If the true effect were known, would each approach find it?")
+    study, space = current_study(), workspace()
+    is_demo, imputing = space.uploads["study"].is_demo, space.get(ImputeSettings)
+    st.write(
+        "Each replicate makes up an outcome with a known effect, hides levels region by region, "
+        "imputes them and estimates the effect. "
+        + (
+            "The demo's true levels are known."
+            if is_demo
+            else "Your study is first completed from PAMRF's clusters, as in the paper, which favors PAMRF."
+        )
+    )
+    settings_form(SimulationSettings, ["replicates", "missing", "beta"])
+    with st.expander("Approaches and harder scenarios"):
+        settings_form(SimulationSettings, ["methods"], columns=1)
+        settings_form(SimulationSettings, FIELDS[FIELDS.index("alpha") :])
+        preset_buttons(SimulationSettings)
+    settings = space.get(SimulationSettings)
+
+    def show_so_far(rows: Estimates) -> None:
+        st.table(
+            simulation_table(summarize(pd.DataFrame(list(rows)), settings.beta)), hide_index=True
+        )
+
+    run = partial(simulate, None if is_demo else study, imputing, settings)
+    result = analysis(
+        "simulation", (*USES, settings.section), run, "Run the simulation", show_so_far
+    )
+    if result is None:
+        return
+    answer(result.describe())
+    show_chart(bias_plot(result.summary, settings.beta), "simulation")
+    show_table(simulation_table(result.summary), "simulation")
+    st.caption(
+        "SE is the spread of the estimates, and SEE the mean of their reported standard errors. "
+        "Monte Carlo errors are in parentheses."
+    )
+    show_decisions(result.decisions)
+    settings_download(*study_settings(), imputing, settings)
+
+
+if __name__ == "__main__":
+    run_app()

@@ -73,7 +73,7 @@ def homes_from_study(study: Study) -> Homes:
     name, values = study.levels.analyte.lower(), study.value
     if not study.has_concentrations:
         name, values = f"{name} level", np.where(study.level >= 0, study.level, np.nan)
-    return gather_homes(study.xy, study.geographic, values, np.ones(len(study)), name)
+    return gather_homes(study.xy, study.geographic, values, (~study.repeat).astype(float), name)
 
 
 def homes_from_table(table: RawTable, settings: NeighborhoodSettings) -> Homes:
@@ -82,7 +82,9 @@ def homes_from_table(table: RawTable, settings: NeighborhoodSettings) -> Homes:
             f"Name the column to average (--value). The columns are: {listed(list(table.cells))}."
         )
     column = find_column(table, settings.value)
-    places = read_coordinates(table, settings.x, settings.y, settings.crs)
+    places = read_coordinates(
+        table, settings.x, settings.y, settings.crs, settings.fix_coordinates, settings.keep_far
+    )
     values = _values(table, column)
     decisions = table.decisions + places.decisions + values.decisions
     totals, people = values.values, np.ones(len(table.cells))
@@ -101,7 +103,7 @@ def homes_from_table(table: RawTable, settings: NeighborhoodSettings) -> Homes:
         decisions += (Decision(text=text), *counts.decisions)
 
     placed = np.isfinite(places.xy[:, 0])
-    decisions += noted(table, ~placed, "with no usable place: left out.") + noted(
+    decisions += noted(
         table,
         placed & ~(np.isfinite(totals) & (people > 0)),
         f"with no value of {column}, or no people: in no neighborhood, but given a mean.",
@@ -124,7 +126,7 @@ def _values(table: RawTable, column: str) -> Numbers:
     if column_kind(table, column) == "binary":
         return binary(table, column)
     flag, limit = find_flag_column(table, column), find_limit_column(table, column)
-    if not (flag or limit or parse_column(table, column).are(Cell.BELOW).any()):
+    if not (flag or limit or parse_column(table, column).are(Cell.BELOW, Cell.ABOVE).any()):
         return numbers(table, column)
     found = measurements(table, column, flag, limit)
     values = np.where(found.below, np.nan_to_num(found.upper) / 2, found.lower)

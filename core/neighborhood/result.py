@@ -22,14 +22,14 @@ def density_class(cv: float) -> str:
 
 
 def distance_text(meters: float) -> str:
-    if meters >= 10_000:
-        return f"{meters / 1000:,.0f} km"
+    if meters >= 1000:
+        return f"{meters / 1000:,.{0 if meters >= 10_000 else 1}f} km"
     return f"{meters:,.0f} m" if meters >= 10 else f"{meters:.2g} m"
 
 
 def size_text(name: str, size: float) -> str:
     if name == "radius":
-        return f"{size / 1000:,g} km" if size >= 10_000 else f"{size:,g} m"
+        return f"{size / 1000:,g} km" if size >= 1000 else f"{size:,g} m"
     return "1 person" if size == 1 else f"{size:,.0f} people"
 
 
@@ -99,14 +99,14 @@ class NeighborhoodResult(Result):
         size = f"a radius of {size}" if best.filter == "radius" else f"the nearest {size}"
         if not best.beats_overall_mean:
             return (
-                f"No size tried predicts a home's {self.value_name} clearly better than the mean "
-                f"of everyone else does. The lowest error is at {size}."
+                f"No size tried predicts a home's mean of {self.value_name} clearly better than "
+                f"the whole population does. The lowest error is at {size}."
             )
         gain = 1 - best.mse / self.baseline_mse
         good = f" Sizes from {best.good_range} are about as good."
         return (
-            f"The best neighborhood is {size}: it predicts a home's {self.value_name} with "
-            f"{gain:.0%} less squared error than the mean of everyone else."
+            f"The best neighborhood is {size}: it predicts a home's mean of {self.value_name} "
+            f"with {gain:.0%} less squared error than the whole population does."
         ) + (good if best.good_from < best.good_to else "")
 
     def edge_warnings(self) -> list[str]:

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Literal
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from core.settings import Seed, Settings
+from core.study.settings import StudySettings
 
 MAX_SIZES = 200
 
@@ -16,10 +17,18 @@ FILTER_NAMES = {
 }
 
 
+def _as_in_study(name: str) -> Any:
+    field = StudySettings.model_fields[name]
+    return Field(field.default, title=field.title, description=field.description)
+
+
 class NeighborhoodSettings(Settings):
     section: ClassVar[str] = "neighborhood"
     published: ClassVar[dict[str, Any]] = {"grid": "kolkata", "stretch_density": False}
-    labels: ClassVar[dict[str, str]] = FILTER_NAMES | {
+    labels: ClassVar[dict[Any, str]] = {
+        **FILTER_NAMES,
+        None: "Automatic",
+        "": "None: one row a person",
         "adaptive": "Fitted to the data",
         "zanzibar": "The paper's, Zanzibar (50 to 2,000 m)",
         "kolkata": "The paper's, Kolkata (10 to 2,000 m)",
@@ -50,6 +59,8 @@ class NeighborhoodSettings(Settings):
         description="For coordinates that are not degrees: a code such as EPSG:32616, or planar "
         "for meters.",
     )
+    fix_coordinates: bool = _as_in_study("fix_coordinates")
+    keep_far: bool = _as_in_study("keep_far")
     grid: Literal["adaptive", "zanzibar", "kolkata"] = Field(
         "adaptive", title="Sizes to try", description="Used wherever no sizes are typed."
     )

@@ -1,0 +1,33 @@
+// Lets each item's answer be picked, and adds up the points.
+function wireNomogram(root) {
+  const { logOdds, cutoff, low, high } = root.dataset;
+
+  function addUp() {
+    const picked = [...root.querySelectorAll('[aria-pressed="true"]')];
+    const total = picked.reduce((sum, button) => sum + Number(button.dataset.points), 0);
+    const chance = 1 / (1 + Math.exp(-Number(logOdds) - total / 100));
+    const advice = total >= Number(cutoff) ? "refer for an exam" : "no referral";
+    root.querySelector(".reading").textContent =
+      `${picked.length} answered, ${Math.round(total * 10) / 10} points: ` +
+      `${Math.round(100 * chance)}% chance of need, ${advice}.`;
+    const along = Math.min(Math.max((total - low) / (high - low), 0), 1);
+    root.querySelector(".total").style.left = `${100 * along}%`;
+  }
+
+  for (const item of root.querySelectorAll(".item")) {
+    const buttons = [...item.querySelectorAll("button")];
+    const dots = [...item.querySelectorAll("i")];
+    buttons.forEach((clicked, index) => {
+      clicked.onclick = dots[index].onclick = () => {
+        const wasPicked = clicked.getAttribute("aria-pressed") === "true";
+        buttons.forEach((button, other) => {
+          const picked = other === index && !wasPicked;
+          button.setAttribute("aria-pressed", picked);
+          dots[other].classList.toggle("picked", picked);
+        });
+        addUp();
+      };
+    });
+  }
+  addUp();
+}

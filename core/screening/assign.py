@@ -1,0 +1,148 @@
+"""Which columns are items, and on which form."""
+
+import re
+
+import numpy as np
+
+from core.errors import InputError
+from core.results import Decision
+from core.screening.forms import DEMOGRAPHIC_HEADERS, EXAM_HEADER, PAPER_ITEMS, Form
+from core.screening.items import (
+    Item,
+    dont_know_spellings,
+    fits_paper,
+    found_item,
+    is_number,
+    paper_item,
+    spelling,
+)
+from core.screening.settings import ScreeningSettings
+from core.tables.columns import ID_WORDS, categories, find_column
+from core.tables.names import listed, squeezed, words
+from core.tables.table import RawTable
+
+MAX_ITEMS = 100
+LIKELY_DONT_KNOW = ("9", "77", "88", "98", "99", "999")
+_PAPER_NAMES = {squeezed(name): name for name in PAPER_ITEMS}
+
+
+def assign_items(
+    table: RawTable, settings: ScreeningSettings
+) -> tuple[tuple[Item, ...], tuple[Decision, ...]]:
+    paper = _paper_names(table, settings)
+    forms, exam_like = _forms(table, settings, paper)
+    if len(forms) > MAX_ITEMS:
+        raise InputError(
+            f"The file has {len(forms)} possible items, and the limit is {MAX_ITEMS}. "
+            "Remove some columns, or leave them out with --ignore."
+        )
+    anywhere = [code for code in settings.dont_know if "=" not in code]
+    here = _pairs(table, [code for code in settings.dont_know if "=" in code], "Q4=8")
+    orders = {
+        column: tuple(dict.fromkeys(part.strip() for part in order.split("<")))
+        for column, order in _pairs(table, settings.ordered, "sweets=rarely<weekly<daily")
+    }
+    unordered = {find_column(table, name) for name in settings.unordered}
+
+    items, unusable, recoded, spared, suspect = [], [], [], [], []
+    for column, form in forms.items():
+        found = categories(table, column)
+        counts = np.bincount(found.codes[found.codes >= 0], minlength=len(found.names))
+        keys = [spelling(name) for name in found.names]
+        own_codes = [code for name, code in here if name == column]
+        unanswered = dont_know_spellings(set(keys), anywhere, own_codes)
+        if set(map(spelling, anywhere)) & set(keys) - set(unanswered):
+            spared.append(column)
+        item: Item | None = None
+        if column in paper and column not in orders and keys:
+            item = paper_item(column, form, PAPER_ITEMS[paper[column]], unanswered)
+            if not fits_paper(item, keys, counts):
+                item = None
+                recoded.append(column)
+        if item is None:
+            tally = dict(zip(found.names, counts.tolist(), strict=True))
+            item = found_item(
+                column, form, tally, unanswered, orders.get(column), column in unordered
+            )
+        if item is None:
+            unusable.append(column)
+        else:
+            items.append(item)
+            suspect += [column] * _has_stray_code(item)
+    if not items:
+        raise InputError("No column can be a survey item. An item needs 2 to 30 distinct answers.")
+    findings = {
+        "Left out, since they look like ids or findings of the exam": exam_like,
+        "Left out, since they have one answer only, or too many": unusable,
+        "Not coded as in the paper's forms, so read by their own answers": recoded,
+        "A don't-know code lies among the real values, and is kept as an answer in": spared,
+        "Codes such as 9 or 99 are read as answers. If they mean don't know, declare them "
+        "(--dont-know). They are in": suspect,
+        "Columns on no form make one form, the survey": [
+            item.column for item in items if item.form == "survey"
+        ],
+    }
+    return tuple(items), tuple(
+        Decision(text=f"{text}: {listed(columns)}.")
+        for text, columns in findings.items()
+        if columns
+    )
+
+
+def _pairs(
+    table: RawTable, entries: list[str] | tuple[str, ...], example: str
+) -> list[tuple[str, str]]:
+    if wrong := [entry for entry in entries if "=" not in entry]:
+        raise InputError(f"{wrong[0]} must name a column first, as in {example}.")
+    parts = (entry.rpartition("=") for entry in entries)
+    return [(find_column(table, name), value.strip()) for name, _, value in parts]
+
+
+def _paper_names(table: RawTable, settings: ScreeningSettings) -> dict[str, str]:
+    names = {column: _PAPER_NAMES.get(squeezed(column)) for column in table.cells}
+    for column, name in _pairs(table, settings.match, "brushing=C_BRUSH"):
+        if squeezed(name) not in _PAPER_NAMES:
+            raise InputError(f"The paper has no item {name}. It has {listed(list(PAPER_ITEMS))}.")
+        names[column] = _PAPER_NAMES[squeezed(name)]
+    return {column: name for column, name in names.items() if name}
+
+
+def _forms(
+    table: RawTable, settings: ScreeningSettings, paper: dict[str, str]
+) -> tuple[dict[str, Form], list[str]]:
+    """Each candidate column's form, and the columns left out by their names."""
+    taken = {settings.need, settings.score, settings.id}
+    taken |= {find_column(table, name) for name in settings.ignore}
+    named: dict[str, Form] = {}
+    typed: dict[Form, tuple[str, ...]] = {
+        "child": settings.child,
+        "parent": settings.parent,
+        "demographics": settings.demographics,
+    }
+    for form, names in typed.items():
+        for column in (find_column(table, name) for name in names):
+            if column in taken or named.setdefault(column, form) != form:
+                raise InputError(f"The column {column} is given two roles. Give it one.")
+
+    forms: dict[str, Form] = {}
+    left_out = []
+    for column in (column for column in table.cells if column not in taken):
+        header = squeezed(column)
+        if column in named:
+            forms[column] = named[column]
+        elif column in paper:
+            forms[column] = "child" if paper[column].startswith("C") else "parent"
+        elif re.fullmatch(EXAM_HEADER, header) or ID_WORDS & set(words(column)):
+            left_out.append(column)
+        elif re.fullmatch("|".join(DEMOGRAPHIC_HEADERS), header) and not settings.demographics:
+            forms[column] = "demographics"
+        else:
+            forms[column] = "survey"
+    if not {"child", "parent"} & set(forms.values()):
+        forms = dict.fromkeys(forms, "survey")
+    return forms, left_out
+
+
+def _has_stray_code(item: Item) -> bool:
+    codes = {answer for answer in item.answers if is_number(answer)}
+    return any(code in codes and str(int(code) - 1) not in codes for code in LIKELY_DONT_KNOW)

@@ -1,0 +1,148 @@
+"""Settings for training a screening toolkit, and for scoring children with one."""
+
+from typing import Any, ClassVar, Literal
+
+from pydantic import Field
+
+from core.settings import Seed, Settings
+
+ToolkitName = Literal["child", "parent", "both", "both_demographics", "survey"]
+TOOLKIT_NAMES = {
+    "child": "Child form",
+    "parent": "Parent form",
+    "both": "Both forms",
+    "both_demographics": "Both forms with demographics",
+    "survey": "Survey",
+}
+Smoothing = Literal["adaptive", "laplace", "none"]
+
+
+def _columns(title: str, description: str) -> Any:
+    return Field((), title=title, description=description)
+
+
+class ScreeningSettings(Settings):
+    section: ClassVar[str] = "screening"
+    published: ClassVar[dict[str, Any]] = {
+        "validation": "split",
+        "noise": "noisy",
+        "smoothing": "none",
+        "calibrate": False,
+    }
+    labels: ClassVar[dict[Any, str]] = {
+        None: "Not given",
+        "": "No such column",
+        "cross_validation": "Cross validation",
+        "split": "70/30 split",
+        "chosen": "If it helps in training",
+        "noisy": "Always",
+        "original": "Never",
+        "adaptive": "Fitted to each item",
+        "laplace": "Add one (Laplace)",
+        "none": "None",
+    }
+
+    need: str | None = Field(
+        None, title="Need for treatment", description="The exam's finding: yes or no."
+    )
+    score: str | None = Field(
+        None, title="Oral health score", description="The exam's score: a number, such as COHSI."
+    )
+    id: str | None = Field(
+        None,
+        title="Child's id",
+        description="Keeps all rows of one child on one side of a split. Guessed if not given.",
+    )
+    age: str | None = Field(
+        None,
+        title="Age in years",
+        description="Children under 8 do not use the child form. Guessed if not given.",
+    )
+    child: tuple[str, ...] = _columns(
+        "Child form", "Items that the child answers. By default, the paper's C_ columns."
+    )
+    parent: tuple[str, ...] = _columns(
+        "Parent form", "Items that a parent answers. By default, the paper's P_ columns."
+    )
+    demographics: tuple[str, ...] = _columns(
+        "Demographics", "Age, sex and the like. By default, known by their names."
+    )
+    ignore: tuple[str, ...] = _columns(
+        "Not survey items", "Columns to leave out, above all any that come from the exam."
+    )
+    match: tuple[str, ...] = _columns(
+        "Columns that are the paper's items", "Under other names: brushing=C_BRUSH."
+    )
+    dont_know: tuple[str, ...] = _columns(
+        "Don't-know codes", "Answers that count as unanswered: 9, 99, or for one column Q4=8."
+    )
+    unordered: tuple[str, ...] = _columns(
+        "Unordered items", "Items whose numeric codes are only names. They get no noise."
+    )
+    ordered: tuple[str, ...] = _columns(
+        "Orders of answers", "For words that are no common scale: sweets=rarely<weekly<daily."
+    )
+    validation: Literal["cross_validation", "split"] = Field(
+        "cross_validation",
+        title="Judge by",
+        description="An external file, if one is given, takes the place of either.",
+    )
+    folds: int = Field(5, ge=2, le=20, title="Folds", description="For cross validation.")
+    sensitivity: float = Field(
+        0.85,
+        ge=0.05,
+        le=1,
+        title="Target sensitivity",
+        description="The share of children in need that the cut-off should refer.",
+    )
+    noise: Literal["chosen", "noisy", "original"] = Field(
+        "chosen",
+        title="Use the noisy bootstrap",
+        description="For the final toolkit. Results are shown both ways regardless.",
+    )
+    bootstrap_rows: int = Field(
+        5000,
+        ge=100,
+        le=100_000,
+        title="Bootstrap rows",
+        description="The size of the noisy sample; at least the number of children.",
+    )
+    smoothing: Smoothing = Field(
+        "adaptive",
+        title="Smoothing",
+        description="Keeps a rare answer from deciding a child's result.",
+    )
+    calibrate: bool = Field(
+        True,
+        title="Calibrate",
+        description="Scales all points by one slope, and rounds them to whole numbers.",
+    )
+    seed: Seed = 1
+
+
+class ScoringSettings(Settings):
+    section: ClassVar[str] = "scoring"
+    labels: ClassVar[dict[str, str]] = TOOLKIT_NAMES | {"auto": "The fullest for each child"}
+
+    use: Literal["auto", "child", "parent", "both", "both_demographics", "survey"] = Field(
+        "auto", title="Toolkit", description="Children under 8 never use the child form."
+    )
+    by: str | None = Field(
+        None, title="Summarize by", description="A column of groups, such as school or grade."
+    )
+    period: str | None = Field(
+        None,
+        title="Before and after",
+        description="A column with two values that says when each survey was answered.",
+    )
+
+
+class DraggedCutoffs(Settings):
+    """Cut-offs moved by hand in the dashboard. A saved toolkit carries them from there on."""
+
+    section: ClassVar[str] = "screening_cutoffs"
+
+    training: str = Field(
+        "", title="Training", description="The fingerprint of the training that they belong to."
+    )
+    points: dict[str, float] = Field({}, title="Cut-offs", description="In points, by toolkit.")

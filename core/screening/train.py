@@ -1,0 +1,243 @@
+"""Trains every toolkit that a survey allows, and judges each on children it has not seen."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, get_args
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.jobs.parallel import parallel_map
+from core.jobs.progress import Progress
+from core.results import Decision
+from core.screening import metrics
+from core.screening.forms import TOOLKIT_FORMS
+from core.screening.need import NeedFit, fit_need
+from core.screening.result import ScreeningResult
+from core.screening.sample import Sample
+from core.screening.settings import TOOLKIT_NAMES, ScreeningSettings
+from core.screening.survey import Survey, of_forms
+from core.screening.toolkit import Toolkit, Toolkits, Training
+
+MIN_CHILDREN = 30
+MIN_IN_EACH_CLASS = 8
+# No survey predicts an exam this well, unless one of its columns comes from the exam.
+TOO_GOOD = {"auc": 0.97, "correlation": 0.95}
+OUTCOMES = ("need", "score")
+
+
+@dataclass(frozen=True)
+class Task:
+    toolkit: str
+    outcome: str
+    train: Sample
+    test: Sample | None
+    is_final: bool
+    seed: np.random.SeedSequence
+
+
+@dataclass(frozen=True)
+class Done:
+    kept: Any
+    """The fit that the toolkit would use: a NeedFit or a ScoreFit."""
+    tested: dict[str, pd.DataFrame]
+    """Predictions for the test rows: by original, by noisy and by the chosen one of them."""
+    on_training: dict[str, dict[str, metrics.Estimate]]
+
+
+def run(
+    survey: Survey, progress: Progress, external: Survey | None = None, is_demo: bool = False
+) -> ScreeningResult:
+    settings = survey.settings
+    tasks, decisions = _plan(survey, external)
+    done = parallel_map(
+        partial(_train, settings, progress), tasks, progress, "Training and judging"
+    )
+
+    finals, performance = {}, []
+    tables: dict[str, list[pd.DataFrame]] = {"roc": [], "calibration": [], "referrals": []}
+    for task, final in zip(tasks, done, strict=True):
+        if not task.is_final:
+            continue
+        key = task.toolkit, task.outcome
+        finals[key] = final.kept.model
+        parts = [
+            each.tested
+            for other, each in zip(tasks, done, strict=True)
+            if (other.toolkit, other.outcome) == key and each.tested
+        ]
+        curves = {}
+        for training in parts[0] if parts else ():
+            rows = pd.concat([part[training] for part in parts])
+            children = rows["child"].nunique()
+            scores = _judge(task.outcome, rows, len(rows) / children, settings)
+            counted = [(scores, children), (final.on_training[training], task.train.children)]
+            performance += [
+                (task.toolkit, training, metric, *estimate, count)
+                for estimates, count in counted
+                for metric, estimate in estimates.items()
+            ]
+            if task.outcome == "need" and training == "chosen":
+                need, copies = rows["actual"].to_numpy(), len(rows) / children
+                curves["roc"] = metrics.referral_curve(rows["totals"].to_numpy(), need)
+                curves["calibration"] = metrics.calibration(rows["p"].to_numpy(), need, copies)
+        if task.outcome == "need":
+            curves["referrals"] = metrics.referral_curve(
+                final.kept.held_out_totals, task.train.outcome, final.kept.model.cutoff_points
+            )
+        for name, curve in curves.items():
+            tables[name].append(curve.assign(toolkit=task.toolkit))
+
+    columns = ["toolkit", "training", "metric", "estimate", "low", "high", "n"]
+    judged = pd.DataFrame(performance, columns=columns)
+    if judged.empty:
+        raise InputError("No child in the external file has both answers and an exam finding.")
+    if (judged["estimate"] > judged["metric"].map(TOO_GOOD)).any():
+        text = "The predictions are nearly perfect. Check that no item comes from the exam itself."
+        decisions.append(Decision(text=text))
+    toolkits = [
+        Toolkit(name=name, need=finals.get((name, "need")), score=finals.get((name, "score")))
+        for name in dict.fromkeys(name for name, _ in finals)
+    ]
+    if external:
+        decisions += [
+            Decision(text=f"External file: {each.text}", rows=each.rows)
+            for each in external.decisions
+        ]
+    return ScreeningResult(
+        settings=settings,
+        judged_by="external" if external else settings.validation,
+        toolkits=Toolkits(
+            items=survey.items, age_column=settings.age, toolkits=toolkits, is_demo=is_demo
+        ),
+        performance=judged,
+        **{
+            name: pd.concat(each or [pd.DataFrame()], ignore_index=True)
+            for name, each in tables.items()
+        },
+        decisions=(*survey.decisions, *decisions),
+    )
+
+
+def _sample(survey: Survey, toolkit: str, outcome: str) -> Sample:
+    """The examined children who answered something on each of the toolkit's short forms."""
+    forms, values = TOOLKIT_FORMS[toolkit], getattr(survey, outcome)
+    rows = np.isfinite(values)
+    for form in set(forms) - {"demographics"}:
+        rows &= (survey.answers[:, of_forms(survey.items, [form])] >= 0).any(axis=1)
+    columns = of_forms(survey.items, forms)
+    items = tuple(survey.items[column] for column in columns)
+    return Sample(items, survey.answers[:, columns], values, survey.child)[rows]
+
+
+def _shortfall(sample: Sample, outcome: str) -> str:
+    if sample.children < MIN_CHILDREN:
+        return f"it needs {MIN_CHILDREN} examined children with answers, and has {sample.children}"
+    if outcome == "score":
+        return "" if np.ptp(sample.outcome) else "every child has the same score"
+    without, with_need = (sample[sample.outcome == each].children for each in (0, 1))
+    if min(without, with_need) >= MIN_IN_EACH_CLASS:
+        return ""
+    return (
+        f"it needs {MIN_IN_EACH_CLASS} children with a need and as many without, "
+        f"and has {with_need} and {without}"
+    )
+
+
+def _plan(survey: Survey, external: Survey | None) -> tuple[list[Task], list[Decision]]:
+    settings, present = survey.settings, {item.form for item in survey.items}
+    tasks, problems = [], []
+    for number, (toolkit, forms) in enumerate(TOOLKIT_FORMS.items()):
+        for outcome in OUTCOMES:
+            if not (set(forms) <= present and getattr(settings, outcome)):
+                continue
+            sample = _sample(survey, toolkit, outcome)
+            if cause := _shortfall(sample, outcome):
+                name = TOOLKIT_NAMES[toolkit]
+                problems.append(f"{name}: the {outcome} cannot be modeled, since {cause}.")
+                continue
+            # Seeded apart, so that the need's results do not depend on whether there is a score.
+            root = np.random.SeedSequence([settings.seed, number, OUTCOMES.index(outcome)])
+            final_seed, split_seed = root.spawn(2)
+            outside = _sample(external, toolkit, outcome) if external else None
+            tasks.append(Task(toolkit, outcome, sample, outside, True, final_seed))
+            if external:
+                continue
+            rng = np.random.default_rng(split_seed)
+            if settings.validation == "split":
+                held_out = np.isin(sample.folds(10, rng), (1, 4, 7))
+                splits = [(sample[~held_out], held_out)]
+            else:
+                splits = list(sample.splits(settings.folds, rng))
+            for (part, rows), seed in zip(splits, root.spawn(len(splits)), strict=True):
+                tasks.append(Task(toolkit, outcome, part, sample[rows], False, seed))
+    if not tasks:
+        raise InputError(" ".join(problems))
+    decisions = [Decision(text=text) for text in problems]
+    if "demographics" in present and not {"child", "parent"} <= present:
+        decisions.append(Decision(text="Demographics are used only with both short forms."))
+    return tasks, decisions
+
+
+def _train(settings: ScreeningSettings, progress: Progress, task: Task) -> Done:
+    """Fits with and without noise, and chooses between them without a look at the test rows."""
+    fit: Any = fit_need
+    if task.outcome == "score":
+        # XGBoost is slow to import, and a survey with no score does not need it.
+        from core.screening.boosting import fit_score
+
+        fit = partial(fit_score, progress=progress)
+    fits = {each: fit(task.train, each, settings, task.seed) for each in get_args(Training)}
+    lowest = min(fits, key=lambda training: fits[training].loss)
+    fits["chosen"] = fits[lowest if settings.noise == "chosen" else settings.noise]
+    tested = {
+        name: _predict(each, task.train, task.test) for name, each in fits.items() if task.test
+    }
+    on_training = {name: _on_training(each, task.train) for name, each in fits.items()}
+    return Done(fits["chosen"], tested, on_training)
+
+
+def _predict(fit: Any, train: Sample, test: Sample) -> pd.DataFrame:
+    rows = pd.DataFrame({"child": test.child, "actual": test.outcome})
+    if isinstance(fit, NeedFit):
+        totals = fit.model.totals(test.answers)
+        return rows.assign(
+            totals=totals, p=fit.model.probability(totals), referred=fit.model.refers(totals)
+        )
+    score, percentile = fit.model.predict(test.answers)
+    rank = metrics.percentile_among(test.outcome, train.outcome)
+    return rows.assign(score=score, percentile=percentile, actual_percentile=rank)
+
+
+def _on_training(fit: Any, train: Sample) -> dict[str, metrics.Estimate]:
+    if not isinstance(fit, NeedFit):
+        return {}
+    referred, copies = fit.model.refers(fit.held_out_totals), len(train) / train.children
+    return {
+        "training_sensitivity": metrics.share(referred[train.outcome == 1], copies),
+        "training_specificity": metrics.share(~referred[train.outcome == 0], copies),
+    }
+
+
+def _judge(
+    outcome: str, rows: pd.DataFrame, copies: float, settings: ScreeningSettings
+) -> dict[str, metrics.Estimate]:
+    of = {name: column.to_numpy() for name, column in rows.items()}
+    actual = of["actual"]
+    if outcome == "need":
+        return {
+            "sensitivity": metrics.share(of["referred"][actual == 1], copies),
+            "specificity": metrics.share(~of["referred"][actual == 0], copies),
+            "auc": metrics.auc(of["totals"], actual, copies),
+            "specificity_at_target": metrics.specificity_at(
+                of["totals"], actual, settings.sensitivity, copies
+            ),
+        }
+    ranks = of["percentile"], of["actual_percentile"]
+    return {
+        "rmse": metrics.rmse(of["score"], actual, copies),
+        "correlation": metrics.correlation(of["score"], actual, copies),
+        "percentile_rmse": metrics.rmse(*ranks, copies),
+        "percentile_correlation": metrics.correlation(*ranks, copies),
+    }

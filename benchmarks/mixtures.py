@@ -1,7 +1,7 @@
 """Times group index regression beside JAGS, and to convergence.
 
     python -m benchmarks.mixtures mixture-70.csv [--jags-iterations 4] [--large]
-    python -m benchmarks.mixtures mixture-0.csv --agreement --jags-iterations 2000
+    python -m benchmarks.mixtures mixture-0.csv --agreement --jags-iterations 20000
 
 The file has the outcome "case", and a chemical's group is the first letter of its name.
 """

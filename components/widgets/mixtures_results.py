@@ -44,7 +44,7 @@ def show_details(result: MixtureResult) -> None:
     names |= {"Convergence and fit": "fits", "Non-detects": "chemicals"}
     for tab, name in zip(st.tabs(list(names)), names.values(), strict=True):
         with tab:
-            show_table(tables[name], name, FORMATS)
+            show_table(tables[name], f"mixture-{name}", FORMATS)
             if name == "fits":
                 _show_traces(result)
 

@@ -13,7 +13,7 @@ GROUPS = {
     "PAHs": ("pah_pyrene", "pah_chrysene", "pah_fluorene", "pah_coronene", "pah_anthracene"),
     "Metals": ("metal_zinc", "metal_lead", "metal_nickel", "metal_cadmium"),
 }
-ODDS_RATIOS = (1.0, 1.6, 0.67)
+ODDS_RATIOS = (1.0, 1.7, 0.55)
 
 
 def correlated_normals(

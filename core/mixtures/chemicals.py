@@ -12,10 +12,12 @@ from core.mixtures.limits import parse_limits
 from core.mixtures.model import quantile_scores
 from core.mixtures.settings import MixtureSettings
 from core.results import Decision
-from core.tables.cells import noted
+from core.tables.cells import Cell, noted, parse_column
 from core.tables.measurements import find_flag_column, find_limit_column, measurements
 from core.tables.names import listed
 from core.tables.table import RawTable
+
+MAX_NEGATIVE_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -63,20 +65,9 @@ def read_chemicals(
 ) -> tuple[Chemicals, list[Decision]]:
     names = [column for columns in groups.values() for column in columns]
     given = parse_limits(table, settings.limit)
-    values, limits = np.empty((2, len(names), len(table.cells)))
-    below, decisions = np.empty(values.shape, bool), list[Decision]()
-    for j, name in enumerate(names):
-        flag, limit = find_flag_column(table, name), find_limit_column(table, name)
-        found = measurements(table, name, flag, limit)
-        decisions += found.decisions
-        values[j], limits[j], below[j] = found.lower, found.upper, found.below
-        if name in given:
-            under = ~found.below & (found.lower < given[name])
-            decisions += noted(table, under, f"with {name} under its given limit: non-detects.")
-            # Beside a flag, the cell's own number is often a fill-in such as half the limit.
-            replaced = under | np.isnan(found.upper) | bool(flag and not limit)
-            limits[j, replaced], below[j] = given[name], found.below | under
-    blank = np.array([table.cells[name].str.strip().isin(["", "NA"]) for name in names]) & ~below
+    columns = [_read_column(table, name, given.get(name, np.nan)) for name in names]
+    values, limits, below, blank = map(np.array, zip(*(each[0] for each in columns), strict=True))
+    decisions = [decision for each in columns for decision in each[1]]
     with_limit = np.isin(names, list(given))
     if settings.blanks == "nondetect":
         below |= blank
@@ -100,3 +91,31 @@ def read_chemicals(
         )
     membership = np.repeat(list(groups), [len(columns) for columns in groups.values()])
     return Chemicals(np.char.strip(names), membership, values, limits), decisions
+
+
+def _read_column(
+    table: RawTable, name: str, given: float
+) -> tuple[tuple[np.ndarray, ...], list[Decision]]:
+    """Its values and limits, and which cells are non-detects and which are blank."""
+    flag, limit = find_flag_column(table, name), find_limit_column(table, name)
+    found, cells = measurements(table, name, flag, limit), parse_column(table, name)
+    stated = parse_column(table, limit).numbers if limit else np.full(len(found.below), np.nan)
+    stated = np.where(stated > 0, stated, given)
+    negative = cells.are(Cell.NUMBER) & (cells.numbers < 0) & ~found.below
+    if negative.mean() > MAX_NEGATIVE_SHARE:
+        raise InputError(
+            f"{negative.mean():.0%} of {name} is negative. Give concentrations, not their "
+            "logarithms or z-scores, and write non-detects as <LIMIT."
+        )
+    # Blank correction makes low values negative. As unmeasured, they could be imputed as high.
+    corrected = noted(table, negative, f"with a negative {name}: read as non-detects.")
+    set_aside = [each.rows for each in corrected]
+    decisions = [*(each for each in found.decisions if each.rows not in set_aside), *corrected]
+    under = ~found.below & (found.lower < stated)
+    decisions += noted(table, under, f"with {name} under its limit: read as non-detects.")
+    # Beside a flag, a cell's number is often a fill-in such as half the limit.
+    own_limit = cells.are(Cell.BELOW) & np.isfinite(found.upper)
+    limits = np.where(own_limit, found.upper, np.fmax(found.upper, stated))
+    below = found.below | under | negative
+    blank = cells.are(Cell.EMPTY, Cell.MISSING) & ~below
+    return (found.lower, limits, below, blank), decisions

@@ -48,7 +48,8 @@ def prepare(table: RawTable, settings: MixtureSettings) -> Prepared:
     groups = parse_groups(table, settings.group)
     _check_size(len(table.cells), sum(map(len, groups.values())))
     outcome, covariates, modifier, stratifier = _read_roles(table, groups, settings)
-    chemicals, decisions = read_chemicals(table, groups, settings)
+    chemicals, about_cells = read_chemicals(table, groups, settings)
+    decisions: list[Decision] = []
     needed = [outcome, *covariates, *filter(None, [modifier, stratifier])]
     for each in needed:
         decisions += each.decisions
@@ -93,7 +94,7 @@ def prepare(table: RawTable, settings: MixtureSettings) -> Prepared:
     if not strata:
         raise InputError(f"Every stratum has {TOO_FEW}. Stratify by a coarser column.")
     census["used"] = census["chemical"].isin(np.hstack([each.chemicals.names for each in strata]))
-    return Prepared(tuple(strata), census, (*table.decisions, *decisions))
+    return Prepared(tuple(strata), census, (*decisions, *table.decisions, *about_cells))
 
 
 def _check_size(subjects: int, chemicals: int) -> None:

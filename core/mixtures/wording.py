@@ -49,7 +49,7 @@ def _group_finding(result: MixtureResult, row: Any) -> str:
         weights = weights[[f"{row.stratum},".startswith(f"{each},") for each in weights["stratum"]]]
     heaviest = weights.loc[weights["weight"].idxmax()]
     return (
-        f"More of {row.term}{f' ({row.stratum})' if row.stratum else ''} goes with "
+        f"A higher {row.term} index{f' ({row.stratum})' if row.stratum else ''} goes with "
         f"{'higher' if row.odds_ratio > 1 else 'lower'} odds of {result.settings.outcome}: "
         f"odds ratio {row.odds_ratio:.2f} per {step_name(result.settings)} "
         f"(95% credible interval {row.low:.2f} to {row.high:.2f})"

@@ -40,14 +40,11 @@ def render() -> None:
         lead.info("Choose two columns that rate the same thing, such as two examiners' scores.")
         return
 
+    # The observed rows take only a moment, and stand in while the imputation runs.
+    unimputed = partial(run_agreement, table, settings.changed(impute=False), mice, Progress())
+    observed = workspace().derived("observed agreement", uses, unimputed)
     result = analysis("agreement", uses, partial(run_agreement, table, settings, mice))
-    # The observed rows take a moment, and stand in while the imputation runs.
-    shown = result
-    if not result and workspace().jobs["agreement"][2].error is None:
-        observed = partial(run_agreement, table, settings.changed(impute=False), mice, Progress())
-        shown = workspace().derived("observed agreement", uses, observed)
-    if not shown:
-        return
+    shown = result or observed
     with lead:
         before = "Before imputation: " if shown.has_gaps and not shown.imputation else ""
         answer(before + agreement_findings(shown))

@@ -13,9 +13,10 @@ SCALES = (
     "strongly disagree, disagree, neutral, agree, strongly agree",
     "small, medium, large",
 )
-# "2nd grade", "18-24", "<5" or "65+". "Clinic 2" is a name, and stays unordered.
+# "2nd grade", "stage 2", "<5", "65+" or "18-24". "Clinic 2" is a name, and stays unordered.
 RANK_OR_RANGE = re.compile(
-    r"\d+(st|nd|rd|th)\b|[<>≤≥]=? ?\d|[\d.]+ ?(\+|(-|–|to) ?[\d.]+(?![\d./-]))"
+    r"\d+(st|nd|rd|th)\b|(stage|grade|level|tertile|quartile|quintile) ?\d|[<>≤≥]=? ?\d"
+    r"|\d[\d.]* ?(\+|(-|–|to) ?[\d.]+(?![\d./-]))"
 )
 NUMBER = re.compile(r"(\d+(?:\.\d+)?)")
 

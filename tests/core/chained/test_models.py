@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from hypothesis import given
+from hypothesis import strategies as st
+from statsmodels.miscmodels.ordinal_model import OrderedModel
+
+from core.chained.design import Design
+from core.chained.levels import Multinomial, Ordered
+from core.chained.newton import find_mode
+from core.chained.quantities import fit_linear, match_donors
+from core.chained.variables import Coded, Variable
+
+FLAT = np.full(4, 1e-9)
+
+
+def dense(matrix):
+    return matrix.times(np.eye(matrix.width)).T
+
+
+@pytest.fixture(scope="module")
+def sample():
+    rng = np.random.default_rng(1)
+    variables = [
+        Variable("x", rng.normal(size=400)),
+        Variable.from_codes("group", rng.integers(3, size=400)),
+    ]
+    coded = Coded(variables)
+    matrix = Design(coded, [(0,), (1,)], np.arange(400)).matrix(coded.data)
+    latent = matrix.times(np.array([0, 1, 0.5, -0.5])) + rng.logistic(size=400)
+    return matrix, latent, np.digitize(latent, [-1, 0.3, 1.5])
+
+
+def test_design_holds_indicators_and_products_of_current_values():
+    a = np.array([0, 1, 1, 2, 1, -1])
+    b = np.array([1, 0, 1, 1, 0, 0])
+    coded = Coded([Variable.from_codes("a", a), Variable.from_codes("b", b)])
+    data = coded.data.copy()
+    data[0, coded.missing[0]] = 2
+    found = dense(Design(coded, [(0,), (1,), (0, 1)], np.arange(6)).matrix(data))
+    a, b = data
+    expected = [np.ones(6), a == 0, a == 2, b, (a == 0) * b, (a == 2) * b]
+    np.testing.assert_array_equal(found, np.column_stack(expected))
+
+
+@pytest.mark.parametrize("levels", [2, 4])
+def test_multinomial_matches_statsmodels(sample, levels):
+    matrix, _, codes = sample
+    codes = codes % levels
+    mode = find_mode(Multinomial(matrix, codes, FLAT), None, True, 1e-14)
+    theirs = sm.MNLogit(codes, dense(matrix)).fit(disp=False)
+    np.testing.assert_allclose(mode.parameters, theirs.params.T.ravel(), atol=1e-6)
+    np.testing.assert_allclose(
+        np.linalg.inv(mode.root @ mode.root.T), theirs.cov_params(), atol=1e-6
+    )
+
+
+def test_ordered_matches_statsmodels(sample):
+    matrix, _, codes = sample
+    mode = find_mode(Ordered(matrix, codes, FLAT), None, True, 1e-14)
+    model = OrderedModel(codes, dense(matrix)[:, 1:], distr="logit")
+    theirs = model.fit(method="newton", disp=False)
+    cuts = model.transform_threshold_params(theirs.params)[1:-1]
+    np.testing.assert_allclose(mode.parameters[1:], [*theirs.params[:3], *cuts], atol=1e-4)
+    errors = np.sqrt(np.diag(np.linalg.inv(mode.root @ mode.root.T)))
+    np.testing.assert_allclose(errors[1:5], theirs.bse[:4], rtol=1e-3)
+
+
+def test_a_warm_start_reaches_the_same_mode_and_curvature(sample):
+    matrix, _, codes = sample
+    elsewhere = find_mode(Multinomial(matrix, np.roll(codes, 7), FLAT), None, True)
+    warm = find_mode(Multinomial(matrix, codes, FLAT), elsewhere, True)
+    cold = find_mode(Multinomial(matrix, codes, FLAT), None, True, 1e-14)
+    assert np.linalg.norm((warm.parameters - cold.parameters) @ cold.root) < 0.05
+    np.testing.assert_allclose(np.diag(warm.root), np.diag(cold.root), rtol=0.03)
+
+
+def test_linear_draws_have_the_spread_of_least_squares(sample):
+    matrix, values, _ = sample
+    fit, rng = fit_linear(matrix, values, FLAT), np.random.default_rng(2)
+    means = np.array([fit.draw_means(matrix, rng)[0][:5] for _ in range(3000)])
+    theirs = sm.OLS(values, dense(matrix)).fit().get_prediction()
+    np.testing.assert_allclose(means.mean(axis=0), theirs.predicted_mean[:5], atol=0.02)
+    np.testing.assert_allclose(means.std(axis=0), theirs.se_mean[:5], rtol=0.05)
+
+
+@given(st.integers(0, 10**6), st.integers(1, 30), st.integers(1, 8))
+def test_donors_are_among_the_nearest(seed, rows, donors):
+    rng = np.random.default_rng(seed)
+    fitted, wanted = rng.normal(size=rows).round(1), 2 * rng.normal(size=20)
+    chosen = match_donors(fitted, wanted, donors, rng)
+    farthest = np.sort(np.abs(fitted - wanted[:, None]))[:, min(donors, rows) - 1]
+    assert (np.abs(fitted[chosen] - wanted) <= farthest + 1e-12).all()
+
+
+def test_tied_rows_all_donate():
+    chosen = match_donors(np.zeros(200), np.zeros(2000), 5, np.random.default_rng(1))
+    assert len(set(chosen)) > 150

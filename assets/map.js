@@ -58,7 +58,8 @@ class MapSheet {
     const scene = JSON.parse(json, unpack);
     const moved = String(scene.bounds) !== String(this.scene?.bounds);
     Object.assign(this, { json, dark, scene });
-    const colors = scene.colors[dark ? "dark" : "light"];
+    // A presentation looks as its downloads will.
+    const colors = scene.colors[dark && !scene.title ? "dark" : "light"];
     this.color = (name) => colors[name] ?? name;
     const { style } = document.documentElement;
     for (const name in colors) style.setProperty(`--${name}`, colors[name]);
@@ -112,10 +113,11 @@ class MapSheet {
       map.invalidateSize({ animate: false });
       if (this.explored || !map.getSize().x || !map.getSize().y) continue;
       const corner = (x, y) => map.options.crs.unproject(L.point(x, y));
-      Object.assign(map.options, this.scene.geographic ? { minZoom: 0, maxZoom: 18 } : { minZoom: -20, maxZoom: 3 });
+      const [minZoom, maxZoom] = this.scene.geographic ? [0, 18] : [-20, 3];
+      Object.assign(map.options, { minZoom, maxZoom });
       map.fitBounds([corner(west, south), corner(east, north)], {
         animate: false,
-        paddingTopLeft: [0, heading.textContent ? heading.offsetHeight / 2 : 0],
+        paddingTopLeft: [0, heading.offsetHeight],
       });
     }
     this.leading = false;

@@ -62,8 +62,8 @@ class LabelLayer {
       textAlign: "center",
       textBaseline: "middle",
       lineJoin: "round",
-      lineWidth: size / 4,
-      strokeStyle: `${color("paper")}d0`,
+      lineWidth: size / 3,
+      strokeStyle: `${color("paper")}e8`,
       fillStyle: color("ink"),
     });
     const written = [];

@@ -16,8 +16,11 @@ from components.widgets.text import answer, next_step, page_header
 
 
 def render() -> None:
-    page_header("Map", "Where is each level found, and where is it in doubt?")
-    study = current_study()
+    heading, label = st.columns([3, 2], vertical_alignment="center")
+    with heading:
+        page_header("Map", "Where is each level found, and where is it in doubt?")
+    with label.container(horizontal_alignment="right"):
+        study = current_study()
     if not (imputation := current_imputation(study)):
         return
     subject, finding = current_subject(study, imputation), st.empty()
@@ -31,7 +34,7 @@ def render() -> None:
     else:
         scene = street_tiles_choice(current_scene(subject, view))
     with map_place:
-        show_map(scene, "page", "max(440px, 100vh - 330px)")
+        show_map(scene, "page", "max(420px, 100vh - 335px)")
     sentence = describe_levels(imputation, view.threshold)
     if view.settings.layer == "next":
         suggestions = subject.suggestions(view.settings.homes_to_test)

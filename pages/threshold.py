@@ -34,11 +34,13 @@ def render() -> None:
         chance_switch(curve)
         next_step("map", "Make a map to share")
     scene = workspace().derived(
-        f"threshold.map.{color}", USES, lambda: imputed_map(study, imputation, color=color)
+        f"threshold.map.{color}",
+        USES,
+        lambda: imputed_map(study, imputation, color=color, dragged=True),
     )
     scene = street_tiles_choice(scene)
     with map_place:
-        show_map(scene, HANDLE, "max(240px, 100vh - 520px)", follows=HANDLE)
+        show_map(scene, HANDLE, "max(240px, 100vh - 495px)", follows=HANDLE)
 
     st.caption(
         f"The error rate comes from {validation.scheme} validation of {len(validation.rows):,} "

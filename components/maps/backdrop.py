@@ -6,45 +6,40 @@ import numpy as np
 import shapely
 
 from components.maps.scene import Backdrop, Bounds, Shapes
-from core.spatial.outlines import bundled, projected
+from core.spatial.outlines import bundled, count_inside, projected, projected_land
 from core.spatial.plane import Plane
 
 NARROWEST_VIEW_M = 2000
 WIDEST_WITH_COUNTIES_M = 2_500_000
 FOCUS_SHARE = 0.03
+SAMPLED = 500
 
 
-def backdrop(plane: Plane, places: np.ndarray, extent: np.ndarray | None = None) -> Backdrop:
-    """Frames the places, or an extent around them (west, south, east, north).
-
-    It depends on nothing else, so aggregated places give a view that is safe to share.
-    """
+def backdrop(plane: Plane, places: np.ndarray) -> Backdrop:
     if len(places) == 0:
         places = plane.project(np.array([[-170.0, -50.0], [170.0, 70.0]]))
-    low, high = places.min(axis=0), places.max(axis=0)
-    if extent is not None:
-        low, high = extent.reshape(2, 2)
+    sample = shapely.points(places[:: len(places) // SAMPLED + 1])
+    return _framing(plane, places.min(axis=0), places.max(axis=0), sample)
+
+
+def backdrop_of_areas(plane: Plane, shapes: np.ndarray) -> Backdrop:
+    """It depends on nothing but the shapes, so its extent points to no home."""
+    low, high = shapely.total_bounds(shapes).reshape(2, 2)
+    return _framing(plane, low, high, shapes[:: len(shapes) // SAMPLED + 1])
+
+
+def _framing(plane: Plane, low: np.ndarray, high: np.ndarray, sample: np.ndarray) -> Backdrop:
     if not plane.geographic:
         return Backdrop(plane, _padded(low, high))
-    sample = shapely.points(places[:: len(places) // 500 + 1])
-    land = _land(plane.across_180)
-    holding = np.bincount(shapely.STRtree(sample).query(land, "intersects")[0])
-    focus = np.flatnonzero(holding >= FOCUS_SHARE * len(sample))
+    land = projected_land(plane.across_180)
+    holding = count_inside(land, sample)
+    focus = np.flatnonzero(holding > FOCUS_SHARE * len(sample))
     if len(focus):
         # A study that nearly fills its state or country is shown with all of it.
         corners = shapely.total_bounds(land[focus]).reshape(2, 2)
         if np.ptp(corners, axis=0).max() < 1.4 * (high - low).max():
             low, high = np.minimum(low, corners[0]), np.maximum(high, corners[1])
     return _outlined(plane, _padded(low, high), tuple(focus))
-
-
-def land_in_view(view: Backdrop) -> shapely.Geometry:
-    """The whole view where no land is known, as in a planar study."""
-    frame = shapely.box(*view.bounds)
-    if not view.ground:
-        return frame
-    land = shapely.union_all(shapely.make_valid(view.ground[1].shapes) & frame)
-    return frame if land.is_empty else land
 
 
 def _padded(low: np.ndarray, high: np.ndarray) -> Bounds:
@@ -55,17 +50,8 @@ def _padded(low: np.ndarray, high: np.ndarray) -> Bounds:
 
 
 @cache
-def _land(across_180: bool) -> np.ndarray:
-    """The Census states stand in for the United States, so that its coast fits its counties."""
-    abroad = np.array(bundled("countries").names) != "United States of America"
-    return np.concatenate(
-        [projected("countries", across_180)[abroad], projected("states", across_180)]
-    )
-
-
-@cache
 def _coarse_world(across_180: bool) -> Shapes:
-    parts = shapely.get_parts(_land(across_180))
+    parts = shapely.get_parts(projected_land(across_180))
     coarse = shapely.simplify(parts[shapely.area(parts) > 3e9], 25_000, preserve_topology=False)
     return Shapes(coarse, ["land"] * len(coarse), "border", 0.5)
 
@@ -81,7 +67,7 @@ def _outlined(plane: Plane, bounds: Bounds, focus: tuple[int, ...]) -> Backdrop:
         clipped = shapely.clip_by_rect(shapes, *near)
         return shapely.simplify(clipped, span / detail, preserve_topology=False)
 
-    land = _land(plane.across_180)
+    land = projected_land(plane.across_180)
     nearby = np.flatnonzero(shapely.intersects(shapely.envelope(land), shapely.box(*near)))
     colors = ["focus" if each in focus else "land" for each in nearby]
     ground = [Shapes(np.array([shapely.box(*near)]), ["sea"]), Shapes(cut(land[nearby]), colors)]

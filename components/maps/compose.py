@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from components.charts.theme import WARNING
-from components.maps.backdrop import backdrop, land_in_view
+from components.maps.backdrop import backdrop, backdrop_of_areas
 from components.maps.points import (
     level_heading,
     level_marks,
@@ -15,7 +15,7 @@ from components.maps.points import (
     participants,
     study_details,
 )
-from components.maps.scene import Labels, Layer, Mark, Panel, Points, Scene
+from components.maps.scene import Backdrop, Labels, Layer, Mark, Panel, Points, Scene
 from components.maps.shading import shade, surface_picture
 from components.maps.subject import Subject, panel_thresholds
 from core.errors import InputError
@@ -27,7 +27,7 @@ from core.validation.results import Validation
 
 CHOSEN_PANEL = 2
 TOO_FEW = (
-    f"No area holds {FEWEST_HOMES} homes, so there is nothing that a shared map may show. "
+    f"No area holds {FEWEST_HOMES} homes with something to show. "
     "If you set a width, make it larger."
 )
 POINT_NOTES = {
@@ -96,17 +96,18 @@ def _panels(subject: Subject, view: View, layers: Sequence[Layer]) -> list[Panel
 
 
 def _subtitle(subject: Subject, view: View) -> str:
-    settings = subject.imputation.settings
-    method = settings.labels[settings.method]
     if view.settings.color == "missing":
         return ""
-    kept = f" with confidence of at least {view.threshold:g}"
-    if view.settings.panels or view.threshold == 0:
-        kept = ""
-    measured = (
-        "Measured levels, and levels" if view.settings.color in ("level", "share") else "Levels"
-    )
-    return f"{measured} imputed by {method}{kept}"
+    parts = ["Measured and imputed"] * (view.settings.color in ("level", "share"))
+    parts.append(_method(subject))
+    if view.threshold > 0 and not view.settings.panels:
+        parts.append(f"Confidence ≥ {view.threshold:g}")
+    return " · ".join(parts)
+
+
+def _method(subject: Subject) -> str:
+    settings = subject.imputation.settings
+    return f"Method: {settings.labels[settings.method]}"
 
 
 def _participants(subject: Subject, view: View) -> Scene:
@@ -139,7 +140,7 @@ def _areas(subject: Subject, view: View) -> Scene:
     blank = f"Areas with fewer than {FEWEST_HOMES} homes to show are left blank." * view.shared
     framed = areas.shapes[areas.shareable] if view.shared else areas.shapes
     return Scene(
-        backdrop(subject.homes.plane, _middles(framed), shapely.total_bounds(framed)),
+        _backdrop_of(subject, framed),
         _panels(subject, view, shading.layers),
         {shading.heading: shading.marks},
         shading.subject + ", by region" * by_region,
@@ -152,17 +153,15 @@ def _surface(subject: Subject, view: View) -> Scene:
     assert view.surface is not None
     hexagons = subject.hexagons(view.surface.settings.smoothing_km)
     shown = np.isfinite(view.surface.probabilities[:, 0]) & (hexagons.shareable | (not view.shared))
-    shapes = hexagons.shapes[shown]
-    ground = backdrop(subject.homes.plane, _middles(shapes), shapely.total_bounds(shapes))
-    picture = surface_picture(hexagons, view.surface, shown, land_in_view(ground))
+    ground = _backdrop_of(subject, hexagons.shapes[shown])
+    picture = surface_picture(hexagons, view.surface, shown, subject.homes)
     levels, source = subject.study.levels, view.surface.settings.water_source
     marks = level_marks(levels)
     fading = [
         replace(marks[-1], label=label, color=marks[-1].color + opacity)
         for label, opacity in (("Low", "40"), ("Middling", "a0"), ("High", ""))
     ]
-    method = subject.imputation.settings
-    source = f" for the water source “{source}”" if len(subject.study.source.names) > 1 else ""
+    source = f" · Water source: {source}" if len(subject.study.source.names) > 1 else ""
     where = (
         f"at least {FEWEST_HOMES} homes lie close together" if view.shared else "there are homes"
     )
@@ -171,7 +170,7 @@ def _surface(subject: Subject, view: View) -> Scene:
         [Panel([picture])],
         {level_heading(levels): marks, "Confidence": fading},
         f"Predicted {levels.analyte.lower()} level",
-        f"By {method.labels[method.method]}{source}",
+        _method(subject) + source,
         f"Smoothed over {hexagons.width_km:g} km, and shown only where {where}.",
     )
 
@@ -190,11 +189,10 @@ def _sample_next(subject: Subject, view: View) -> Scene:
     return Scene(ground, [Panel([everyone, suggested])], legend)
 
 
-def _middles(shapes: np.ndarray) -> np.ndarray:
-    middles = shapely.get_coordinates(shapely.point_on_surface(shapes))
-    if len(middles) == 0:
+def _backdrop_of(subject: Subject, shapes: np.ndarray) -> Backdrop:
+    if shapely.is_empty(shapes).all():
         raise InputError(TOO_FEW)
-    return middles
+    return backdrop_of_areas(subject.homes.plane, shapes)
 
 
 def _region_names(regions: Areas) -> Labels:

@@ -16,7 +16,7 @@ from core.validation.results import Imputation, Status
 from core.validation.threshold import THRESHOLDS
 
 IMPUTED = Mark("Imputed", "#8c929c", 2.4)
-MEASURED = Mark("Measured", "#8c929c", 3.5, "diamond", "ink")
+MEASURED = Mark("Measured", "#8c929c", 3.2, "diamond", "ink")
 BELOW_THRESHOLD = Mark("Below the threshold", "faint", 1.7, edge="")
 NOT_IMPUTABLE = Mark("Not imputable", "border", 2.6, "cross")
 
@@ -74,13 +74,17 @@ def measured_map(study: Study) -> Scene:
 
 
 def imputed_map(
-    study: Study, imputation: Imputation, threshold: float = 0.0, color: str = "level"
+    study: Study,
+    imputation: Imputation,
+    threshold: float = 0.0,
+    color: str = "level",
+    dragged: bool = False,
 ) -> Scene:
-    """Colored by "level" or "confidence". Built at threshold 0, it can follow a drag control."""
+    """Colored by "level" or "confidence". If `dragged`, build it at threshold 0."""
     plane = Plane.around(study.xy, study.geographic)
     places = plane.project(study.xy)
     points = participants(study, imputation, places, threshold, color)
-    legend = participant_legend(imputation, color, [points])
+    legend = participant_legend(imputation, color, [points], dragged)
     return Scene(backdrop(plane, points.places), [Panel([points])], legend)
 
 
@@ -115,13 +119,13 @@ def participants(
         [0, 1],
         2 + classes + len(shades) * measured,
     )
-    height = imputation.kept(threshold) * (1 + measured)
+    kept = imputation.kept(threshold)
     if shared:
-        rows = np.flatnonzero(study.placed & (height > 0))
+        rows = np.flatnonzero(study.placed & kept)
         # Ordered by place, since the file's order could be matched to a list of participants.
-        rows = rows[np.lexsort((places[rows, 1], height[rows]))]
+        rows = rows[np.lexsort((mark[rows], *places[rows].T))]
         return Points(places[rows], marks, mark[rows])
-    rows = drawing_order(study.placed, height)
+    rows = drawing_order(study.placed, kept)
     imputed = imputation.status[rows] == Status.IMPUTED
     confidence = np.where(imputed, imputation.confidence[rows], 1)
     last_position = np.searchsorted(THRESHOLDS, confidence, "right") - 1
@@ -133,10 +137,10 @@ def participants(
 
 
 def participant_legend(
-    imputation: Imputation, color: str, layers: Sequence[Points]
+    imputation: Imputation, color: str, layers: Sequence[Points], dragged: bool = False
 ) -> dict[str, Sequence[Mark]]:
     kinds = [MEASURED if color == "level" else replace(MEASURED, color="paper"), IMPUTED]
-    if layers[0].last_position is not None:
+    if dragged or any((each.mark == 0).any() for each in layers):
         kinds.append(BELOW_THRESHOLD)
     if any((each.mark == 1).any() for each in layers):
         kinds.append(NOT_IMPUTABLE)
@@ -156,10 +160,10 @@ def level_heading(levels: Levels) -> str:
     return levels.analyte[:1].upper() + levels.analyte[1:]
 
 
-def drawing_order(shown: np.ndarray, height: np.ndarray) -> np.ndarray:
-    """Shuffled within each height, so that a file sorted by level favors no color."""
+def drawing_order(shown: np.ndarray, on_top: np.ndarray) -> np.ndarray:
+    """Otherwise shuffled, so that a file sorted by level favors no color."""
     rows = np.random.default_rng(0).permutation(np.flatnonzero(shown))
-    return rows[np.argsort(height[rows], kind="stable")]
+    return rows[np.argsort(on_top[rows], kind="stable")]
 
 
 def study_details(study: Study, rows: np.ndarray) -> dict[str, np.ndarray]:

@@ -7,9 +7,9 @@ import numpy as np
 
 from components.maps.scene import Mark
 
-INDIGOS = ("#e9e7f5", "#c2bfe3", "#9590cb", "#6560b0", "#352f80")
-BLUES = ("#d3e5ef", "#9fc8de", "#5fa3c7", "#2877a6", "#0b4670")
-RUSTS = ("#fbe6d0", "#f5bb88", "#e8874a", "#c05320", "#7c2b0d")
+INDIGOS = ("#dcd9f0", "#b7b3de", "#8f8ac8", "#6560b0", "#352f80")
+BLUES = ("#c6ddeb", "#94c1da", "#5fa3c7", "#2877a6", "#0b4670")
+RUSTS = ("#fadfc2", "#f5bb88", "#e8874a", "#c05320", "#7c2b0d")
 
 
 @dataclass(frozen=True)

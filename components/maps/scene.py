@@ -24,14 +24,14 @@ LIGHT = {
     "seam": "#ffffffb0",
 }
 DARK = {
-    "paper": "#0e1117",
+    "paper": "#181817",
     "ink": "#eef1f5",
-    "sea": "#0b1119",
-    "land": "#171b22",
-    "focus": "#1f242d",
-    "border": "#5d6675",
-    "county": "#343b47",
-    "faint": "#464d59",
+    "sea": "#12181f",
+    "land": "#1e1f20",
+    "focus": "#28292b",
+    "border": "#686d76",
+    "county": "#3b3d42",
+    "faint": "#53565d",
     "rim": "#ffffff60",
     "seam": "#ffffff38",
 }

@@ -12,8 +12,8 @@ from components.maps import scales
 from components.maps.points import level_heading, level_marks
 from components.maps.scene import Mark, Picture, Shapes
 from components.maps.subject import Subject, panel_thresholds
-from core.mapping.areas import Areas, Hexagons, area_means, commonest_levels
-from core.mapping.privacy import shareable
+from core.mapping.areas import Areas, Hexagons, area_means, commonest_levels, on_inhabited_land
+from core.mapping.privacy import Homes, shareable
 from core.mapping.settings import MapSettings
 from core.mapping.surface import Surface, blended
 from core.validation.results import Status, Validation
@@ -87,7 +87,7 @@ def shade(
             counts = np.bincount(areas.area[rows] + 1, minlength=len(areas.shapes) + 1)[1:]
             for line, area in zip(lines, drawn, strict=True):
                 line[1] = scale.text(means[area]) if scale else line[1]
-                line.append(f"Participants: {counts[area]:,}")
+                line.append(f"Based on {counts[area]:,}")
         tips = ["\n".join(filter(None, line)) for line in lines]
         layers.append(
             Shapes(areas.shapes[drawn], [each.color for each in chosen], "seam", 0.7, tips)
@@ -97,7 +97,7 @@ def shade(
 
 
 def surface_picture(
-    hexagons: Hexagons, surface: Surface, shown: np.ndarray, land: shapely.Geometry
+    hexagons: Hexagons, surface: Surface, shown: np.ndarray, homes: Homes
 ) -> Picture:
     """The most probable level, fading as its probability falls toward a pure guess."""
     raster = blended(hexagons, surface.probabilities, shown)
@@ -109,6 +109,5 @@ def surface_picture(
     colors = weights @ palette / weights.sum(axis=2, keepdims=True)
     opacity = np.interp(best, [0, 1 / count, FULL_COLOR_CONFIDENCE], [0, FAINTEST, 1])
     pixels = np.dstack([colors, 255 * opacity]).round().astype(np.uint8)
-    covered = hexagons.grid.footprint(hexagons.cells[shown])
-    window = covered & land
-    return Picture(pixels, raster.bounds, window if window.area > covered.area / 4 else covered)
+    window = on_inhabited_land(hexagons.grid.footprint(hexagons.cells[shown]), homes)
+    return Picture(pixels, raster.bounds, window)

@@ -128,7 +128,7 @@ def _draw_panel(
     x_limits, y_limits = np.column_stack([(low + high) / 2 - half, (low + high) / 2 + half])
     axes.set(xlim=x_limits, ylim=y_limits, xticks=[], yticks=[], autoscale_on=False)
     axes.set_facecolor(color("sea" if view.plane.geographic else "land"))
-    axes.spines[:].set_visible(False)
+    axes.spines[:].set(color=color("county"), linewidth=size.type / 16)
     # Points are sized as on screen, for a sheet 1,100 pixels wide.
     pixel = size.width / 1100
     room = np.prod((high - low) / units / pixel) / scene.crowd

@@ -12,7 +12,7 @@ from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.markers import MarkerStyle
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
-from matplotlib.patheffects import withStroke
+from matplotlib.patheffects import Stroke
 from matplotlib.textpath import TextToPath
 
 from components.maps.packing import outline_paths
@@ -33,7 +33,7 @@ def _families() -> list[str]:
 
 def type_style(size: float, bold: bool = False) -> dict[str, Any]:
     """Dollar signs in users' text stay dollar signs."""
-    font = FontProperties(_families(), size=size, weight="bold" if bold else "normal")
+    font = FontProperties(family=_families(), size=size, weight="bold" if bold else "normal")
     return {"fontproperties": font, "parse_math": False}
 
 
@@ -88,7 +88,7 @@ def draw_layer(
             seen = shapely.box(west - margin, south - margin, east + margin, north + margin)
             inside = np.flatnonzero(shapely.intersects(shapely.envelope(layer.shapes), seen))
             collection = PathCollection(
-                _paths(layer.shapes[inside]),
+                _paths(shapely.clip_by_rect(layer.shapes[inside], *seen.bounds)),
                 facecolors=[color(layer.fills[each]) for each in inside] if layer.fills else "none",
                 edgecolors=color(layer.edge),
                 linewidths=layer.width * pixel,
@@ -108,13 +108,18 @@ def draw_layer(
 
 
 def _write_labels(axes: Axes, layer: Labels, size: float) -> None:
-    halo = [withStroke(linewidth=size / 4, foreground="#ffffffd8")]
+    halo = [Stroke(linewidth=size / 3, foreground="#ffffffe8")]
     to_points = 72 / axes.figure.dpi
+    left, bottom, right, top = axes.bbox.extents * to_points
     written: list[tuple[float, float, float]] = []
     for place, text in zip(layer.places, layer.texts, strict=True):
         x, y = axes.transData.transform(place) * to_points
         half = text_width(text, size, True) / 2 + 0.8 * size
+        if not (left < x - half + size and x + half - size < right and bottom < y < top):
+            continue
         if all(abs(x - at) > half + reach or abs(y - up) > 2.4 * size for at, up, reach in written):
             written.append((x, y, half))
-            style = type_style(size, True) | {"path_effects": halo, "clip_on": True}
-            axes.text(*place, text, ha="center", va="center", color=color("ink"), **style)
+            style = type_style(size, True) | {"ha": "center", "va": "center"}
+            # A halo turns text into outlines, so the words are written again as text.
+            for effects, ink in ((halo, "white"), ([], color("ink"))):
+                axes.text(*place, text, color=ink, path_effects=effects, **style)

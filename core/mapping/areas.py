@@ -8,11 +8,17 @@ import shapely
 from core.errors import InputError
 from core.mapping.hexagons import HexagonGrid
 from core.mapping.privacy import FEWEST_HOMES, Homes
-from core.spatial.outlines import OutlineKind, bundled, projected
+from core.spatial.outlines import OutlineKind, bundled, count_inside, projected, projected_land
 from core.study.study import Study
 
-WIDTHS_KM = (0.5, *(step * 10**power for power in range(4) for step in (1, 1.5, 2, 3, 4, 5, 7.5)))
-COVERED_SHARE = 0.93
+WIDTHS_KM = (
+    0.5,
+    0.75,
+    *(step * 10**power for power in range(4) for step in (1, 1.5, 2, 3, 4, 5, 7.5)),
+)
+COVERED_SHARE = 0.95
+# A small study gives up some of its homes sooner than shrink to a handful of hexagons.
+FEW_HEXAGONS, COVERED_SHARE_IF_FEW = 60, 0.85
 MOST_AUTOMATIC_HEXAGONS = 2500
 MOST_HEXAGONS = 20_000
 
@@ -50,7 +56,9 @@ def hexagon_areas(homes: Homes, width_km: float | None = None) -> Hexagons:
         grid = HexagonGrid(width * units_per_km)
         cells, area, counts = np.unique(grid.cells(places), return_inverse=True, return_counts=True)
         covered = counts[counts >= FEWEST_HOMES].sum() / len(places)
-        if covered >= COVERED_SHARE and len(cells) <= MOST_AUTOMATIC_HEXAGONS:
+        few = (counts >= FEWEST_HOMES).sum() <= FEW_HEXAGONS
+        enough = COVERED_SHARE_IF_FEW if few else COVERED_SHARE
+        if covered >= enough and len(cells) <= MOST_AUTOMATIC_HEXAGONS:
             break
     if len(cells) > MOST_HEXAGONS:
         raise InputError(
@@ -124,7 +132,7 @@ def _approximate_outlines(
     lattice = max(grid.width / 8, 1000)
     middles = np.round(sums[regions] / counts[regions, None] / lattice) * lattice
     cells = np.union1d(hexagons.cells[hexagons.shareable], grid.cells(middles))
-    covered = grid.footprint(cells)
+    covered = on_inhabited_land(grid.footprint(cells), homes)
     # Regions with the same middle are set slightly apart, so that each gets a share.
     middles += lattice / 1000 * np.column_stack([np.cos(regions), np.sin(regions)])
     nearest = shapely.voronoi_polygons(
@@ -132,6 +140,16 @@ def _approximate_outlines(
     )
     shapes[regions] = shapely.get_parts(nearest) & covered if len(regions) > 1 else covered
     return shapes
+
+
+def on_inhabited_land(shape: shapely.Geometry, homes: Homes) -> shapely.Geometry:
+    """The part in countries and states with five homes, unless that would hide most of it."""
+    if not homes.plane.geographic:
+        return shape
+    land, places = projected_land(homes.plane.across_180), homes.places[homes.first_rows]
+    inhabited = land[count_inside(land, shapely.points(places)) >= FEWEST_HOMES]
+    part = shapely.union_all(shapely.make_valid(inhabited) & shape).buffer(0)
+    return part if part.area > shape.area / 4 else shape
 
 
 def area_means(areas: Areas, rows: np.ndarray, values: np.ndarray) -> np.ndarray:

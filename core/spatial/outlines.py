@@ -67,3 +67,17 @@ def projected(kind: OutlineKind, across_180: bool) -> np.ndarray:
     west = shapely.bounds(parts)[:, 2] < 0
     parts[west] = shapely.transform(parts[west], lambda xy: xy + np.array([WORLD_WIDTH_M, 0]))
     return shapely.multipolygons(parts, indices=owners)
+
+
+@cache
+def projected_land(across_180: bool) -> np.ndarray:
+    """Countries, then the states that stand in for the US so that its coast fits its counties."""
+    abroad = np.array(bundled("countries").names) != "United States of America"
+    return np.concatenate(
+        [projected("countries", across_180)[abroad], projected("states", across_180)]
+    )
+
+
+def count_inside(outlines: np.ndarray, shapes: np.ndarray) -> np.ndarray:
+    holders = shapely.STRtree(shapes).query(outlines, "contains")[0]
+    return np.bincount(holders, minlength=len(outlines))

@@ -1,0 +1,89 @@
+"""How quickly the Threshold page draws its map, and follows its handle, in Chromium.
+
+python -m benchmarks.maps [--participants 6307 100000] [--pixel-ratio 2]
+"""
+
+import argparse
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from components.maps.packing import scene_json
+from components.maps.points import imputed_map
+from core.demo.cohort import cohort_with_truth
+from core.imputers.settings import ImputeSettings
+from core.jobs.progress import Progress
+from core.study.build import build_study
+from core.study.settings import StudySettings
+from core.tables.read import table_from_frame
+from core.validation.impute import impute
+from tests.browser.driver import Visitor, chromium, dashboard_server
+
+# Each move is timed from its input event until the frame that shows it has been painted.
+DRAG = """async (range) => {
+  const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  const times = [];
+  for (let position = 1; position <= 100; position++) {
+    await painted();
+    const start = performance.now();
+    range.value = position;
+    range.dispatchEvent(new Event("input"));
+    const scripted = performance.now() - start;
+    await painted();
+    times.push([scripted, performance.now() - start]);
+  }
+  return times;
+}"""
+
+
+def build_seconds(cohort) -> float:
+    study = build_study(table_from_frame(cohort), StudySettings())
+    imputation = impute(study, ImputeSettings(method="knn"), Progress())
+    start = time.perf_counter()
+    scene_json(imputed_map(study, imputation))
+    return time.perf_counter() - start
+
+
+def browser_times(visitor: Visitor, file: Path) -> tuple[float, np.ndarray]:
+    page = visitor.page
+    visitor.open("data")
+    visitor.upload(file)
+    visitor.go("Impute")
+    link = page.get_by_test_id("stSidebarNav").get_by_role("link", name="Threshold", exact=True)
+    start = time.perf_counter()
+    link.click()
+    page.get_by_role("slider", name="Confidence threshold").wait_for()
+    page.frame_locator("iframe").locator("body[data-drawn]").wait_for()
+    seconds = time.perf_counter() - start
+    visitor.settle()
+    return seconds, np.array(page.get_by_role("slider", name="Confidence threshold").evaluate(DRAG))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--participants", nargs="+", type=int, default=[6307, 100_000])
+    parser.add_argument("--pixel-ratio", type=float, default=1)
+    options = parser.parse_args()
+    print(
+        "| Participants | Scene in Python | Click to drawn page | Move: script, median "
+        "| Move to paint: median | 95th percentile |\n|---|---|---|---|---|---|"
+    )
+    with dashboard_server() as url, chromium() as browser, tempfile.TemporaryDirectory() as folder:
+        for count in options.participants:
+            cohort = cohort_with_truth(2, count).drop(columns=["true_ppm", "true_level"])
+            cohort.to_csv(file := Path(folder, "cohort.csv"), index=False)
+            visitor = Visitor(browser, url, device_scale_factor=options.pixel_ratio)
+            seconds, moves = browser_times(visitor, file)
+            visitor.context.close()
+            print(
+                f"| {count:,} | {build_seconds(cohort):.2f} s | {seconds:.1f} s "
+                f"| {np.median(moves[:, 0]):.0f} ms | {np.median(moves[:, 1]):.0f} ms "
+                f"| {np.percentile(moves[:, 1], 95):.0f} ms |",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+
+from core.jobs.progress import Progress
+from core.mapping.settings import SurfaceSettings
+from core.mapping.surface import blended, predict_surface
+from tests.map_studies import METHOD, TOWNS, subject_of, towns
+
+
+def levels_at_towns(subject, source):
+    settings = SurfaceSettings(water_source=source)
+    surface = predict_surface(subject.study, METHOD, settings, Progress())
+    hexagons = subject.hexagons(surface.settings.smoothing_km)
+    raster = blended(hexagons, surface.probabilities, hexagons.shareable)
+    west, south, east, north = raster.bounds
+    x, y = subject.homes.plane.project(np.array(list(TOWNS.values()))).T
+    rows, columns, _ = raster.probabilities.shape
+    row, column = (north - y) / (north - south) * rows, (x - west) / (east - west) * columns
+    return raster.probabilities[row.astype(int), column.astype(int)].argmax(axis=1).tolist()
+
+
+@pytest.mark.parametrize(("source", "expected"), [("", [0, 1, 2]), ("well", [0, 0, 0])])
+def test_the_surface_recovers_each_towns_level_for_its_source(source, expected):
+    frame = towns()
+    frame.loc[frame["water_source"] == "well", "fluoride"] = "0.1"
+    assert levels_at_towns(subject_of(frame), source) == expected
+
+
+def test_hidden_hexagons_leave_no_trace():
+    hexagons = subject_of(towns()).hexagons(3)
+    first = np.random.default_rng(0).dirichlet([1, 1, 1], len(hexagons.cells))
+    second = np.where(hexagons.shareable[:, None], first, first[::-1])
+    rasters = [blended(hexagons, each, hexagons.shareable) for each in (first, second)]
+    assert not hexagons.shareable.all()
+    np.testing.assert_array_equal(rasters[0].probabilities, rasters[1].probabilities)

@@ -32,7 +32,7 @@ def associate(data: Path, /, *, flags: ImputingInput | None = None, run: Run | N
         )
     run.finish(
         {
-            "associations.csv": pd.concat(each.estimates for each in result.outcomes),
+            "associations.csv": result.estimates,
             "by-level.csv": pd.concat(each.by_level for each in result.outcomes),
             **drawn,
         },

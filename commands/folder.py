@@ -2,18 +2,13 @@
 
 import json
 import tempfile
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import pandas as pd
-
 from core.errors import InputError
-from core.tables.write import write_csv
+from core.tables.content import Content, write_content
 
 SUMMARY = "summary.json"
-
-Content = bytes | Callable[[], bytes] | pd.DataFrame | Iterable[pd.DataFrame]
-"""A file's bytes, a table for a CSV file, or a long table in pieces."""
 
 
 def check_folder(folder: Path, inputs: Sequence[Path], names: Sequence[str]) -> None:
@@ -44,10 +39,7 @@ def write_folder(folder: Path, contents: Mapping[str, Content]) -> None:
         staged.mkdir()
         for name, content in contents.items():
             with (staged / name).open("wb") as file:
-                if isinstance(content, bytes) or callable(content):
-                    file.write(content if isinstance(content, bytes) else content())
-                else:
-                    write_csv([content] if isinstance(content, pd.DataFrame) else content, file)
+                write_content(content, file)
         if not existing:
             staged.rename(folder)
             return

@@ -6,8 +6,9 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
@@ -17,12 +18,11 @@ from core import VERSION
 from core.errors import InputError
 from core.jobs.parallel import on_cluster
 from core.jobs.progress import Progress
+from core.project.project import SettingsType
 from core.results import Decision
 from core.settings import Settings, settings_from_toml, settings_to_toml
 from core.tables.upload import Upload
 from core.versions import versions
-
-SettingsType = TypeVar("SettingsType", bound=Settings)
 
 # A parameter `flags: Flags[SomeSettings] = None` becomes one flag for each setting.
 Flags = Annotated[SettingsType | None, Parameter(name="*")]
@@ -44,12 +44,13 @@ class Run:
         self._started = time.perf_counter()
         self._inputs: list[Path] = []
 
+    @cached_property
+    def saved(self) -> dict[str, dict[str, Any]]:
+        return settings_from_toml(Upload.from_path(self.settings).content) if self.settings else {}
+
     def resolve(self, model: type[SettingsType], flags: SettingsType | None) -> SettingsType:
         """Defaults, then the settings file, then the preset, then the flags."""
-        values: dict[str, Any] = {}
-        if self.settings:
-            saved = settings_from_toml(Upload.from_path(self.settings).content)
-            values |= saved.get(model.section, {})
+        values = dict(self.saved.get(model.section, {}))
         if self.preset == "published":
             values |= model.published
         return model().changed(**values | (flags.model_dump(exclude_unset=True) if flags else {}))

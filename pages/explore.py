@@ -1,35 +1,29 @@
 """Explore: what is missing, and whether place can fill it in."""
 
-from functools import partial
-
 import streamlit as st
 
 from components.charts import explore as charts
 from components.widgets.display import show_chart, show_table
 from components.widgets.form import settings_form
-from components.widgets.jobs import analysis
+from components.widgets.imputation import current_exploration
 from components.widgets.shell import run_app
 from components.widgets.state import workspace
 from components.widgets.study import current_study
 from components.widgets.text import answer, literal, next_step, page_header, show_decisions
 from core.imputers.settings import ImputeSettings
 from core.stats.wording import p_value
-from core.validation.explore import Exploration, ExploreSettings, explore
+from core.validation.explore import Exploration, ExploreSettings
 from core.validation.regions import FEWEST_MEASURED
-
-USES = ("study", "explore", "impute.distance", "impute.hold_out", "impute.nondetects")
 
 
 def render() -> None:
     page_header("Explore", "What is missing, and can place and water source help to fill it in?")
-    study, space = current_study(), workspace()
+    study = current_study()
     lead = st.container()
     st.subheader("Are neighbors alike?", anchor=False)
-    settings = settings_form(ExploreSettings, ["moran_neighbors"], columns=4)
+    settings_form(ExploreSettings, ["moran_neighbors"], columns=4)
     with lead:
-        result = analysis(
-            "exploration", USES, partial(explore, study, space.get(ImputeSettings), settings)
-        )
+        result = current_exploration(study)
         if result is None:
             return
         answer(result.describe())

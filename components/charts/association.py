@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from components.charts.forest import forest_plot
-from components.charts.theme import ACCENT, MUTED, chart_text, styled, translucent
+from components.charts.theme import ACCENT, MUTED, chart_text, interval_band, styled
 from core.association.results import MEASURES, OutcomeResult
 from core.association.sensitivity import Sweep
 
@@ -20,16 +20,7 @@ def effect_forest(outcome: OutcomeResult) -> go.Figure:
 
 def threshold_effect(outcome: OutcomeResult, sweep: Sweep) -> go.Figure:
     rows, figure = outcome.effects(sweep.table).dropna(subset="estimate"), go.Figure()
-    figure.add_scatter(
-        x=[*rows["position"], *rows["position"][::-1]],
-        y=[*rows["high"], *rows["low"][::-1]],
-        mode="lines",
-        fill="toself",
-        fillcolor=translucent(ACCENT),
-        line_width=0,
-        hoverinfo="skip",
-        name="95% interval",
-    )
+    figure.add_trace(interval_band(rows["position"], rows["low"], rows["high"]))
     figure.add_scatter(
         x=rows["position"],
         y=rows["estimate"],

@@ -33,6 +33,11 @@ def forest_plot(
     if reference is not None:
         figure.add_vline(reference, line={"color": MUTED, "dash": "dot", "width": 1})
     figure.update_xaxes(type="log" if log else "linear", zeroline=False)
+    if log and rows["high"].max() < 20 * rows["low"].min():
+        # Plotly's own ticks on a short log axis drop their leading digits.
+        figure.update_xaxes(
+            tickvals=[0.05, 0.1, 0.2, 0.3, 0.5, 0.67, 0.8, 1, 1.25, 1.5, 2, 3, 5, 10, 20]
+        )
     figure.update_yaxes(
         tickvals=list(range(len(labels))),
         ticktext=[chart_text(label) for label in labels],

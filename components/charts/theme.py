@@ -1,6 +1,7 @@
 """One look for every chart, and one color for each level everywhere."""
 
 import html
+from collections.abc import Sequence
 
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb, sample_colorscale
@@ -25,6 +26,19 @@ def level_colors(count: int) -> list[str]:
 
 def translucent(color: str, opacity: float = 0.18) -> str:
     return "rgba({}, {}, {}, {})".format(*hex_to_rgb(color), opacity)
+
+
+def interval_band(x: Sequence[float], low: Sequence[float], high: Sequence[float]) -> go.Scatter:
+    return go.Scatter(
+        x=[*x, *reversed(list(x))],
+        y=[*high, *reversed(list(low))],
+        mode="lines",
+        fill="toself",
+        fillcolor=translucent(ACCENT),
+        line_width=0,
+        hoverinfo="skip",
+        name="95% interval",
+    )
 
 
 def chart_text(text: object) -> str:

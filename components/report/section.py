@@ -18,4 +18,6 @@ class Section:
     """By caption. Integer columns are counts of people, and small ones are masked."""
     figures: dict[str, go.Figure] = field(default_factory=dict)
     """By caption. Scatter, bar and heat map traces only, since Word gets them redrawn."""
+    images: dict[str, bytes] = field(default_factory=dict)
+    """Finished PNG files, by caption."""
     references: tuple[str, ...] = ()

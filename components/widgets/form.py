@@ -8,9 +8,10 @@ from typing import Any, Literal, Union, get_args, get_origin
 import streamlit as st
 from pydantic.fields import FieldInfo
 
-from components.widgets.state import SettingsType, workspace
+from components.widgets.state import workspace
 from components.widgets.text import literal
 from core.errors import InputError
+from core.project.project import SettingsType
 from core.settings import Settings, settings_to_toml
 
 

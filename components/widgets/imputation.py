@@ -6,6 +6,7 @@ from components.widgets.jobs import analysis
 from components.widgets.state import workspace
 from core.imputers.settings import ImputeSettings
 from core.study.study import Study
+from core.validation.explore import Exploration, ExploreSettings, explore
 from core.validation.impute import impute
 from core.validation.results import Imputation, Validation
 from core.validation.validate import validate
@@ -19,3 +20,10 @@ def current_imputation(study: Study) -> Imputation | None:
 
 def current_validation(study: Study) -> Validation | None:
     return analysis("validation", USES, partial(validate, study, workspace().get(ImputeSettings)))
+
+
+def current_exploration(study: Study) -> Exploration | None:
+    space = workspace()
+    uses = ("study", "explore", "impute.distance", "impute.hold_out", "impute.nondetects")
+    describe = partial(explore, study, space.get(ImputeSettings), space.get(ExploreSettings))
+    return analysis("exploration", uses, describe)

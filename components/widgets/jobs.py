@@ -13,6 +13,7 @@ from components.widgets.text import literal
 from core.errors import InputError
 from core.jobs.background import Job
 from core.jobs.progress import Progress
+from core.project.warm_up import is_compiling
 from core.results import Result
 
 ResultType = TypeVar("ResultType", bound=Result)
@@ -75,5 +76,7 @@ def _watch(name: str, job: Job, show_partial: Callable[[Any], None] | None) -> N
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(job.progress.fraction, literal(job.progress.describe()))
         st.button("Cancel", key=f"cancel.{name}", on_click=job.cancel)
+    if is_compiling():
+        st.caption("Fluorimap is preparing its fast routines. This happens once after installing.")
     if show_partial and job.progress.partial:
         show_partial(job.progress.partial)

@@ -11,11 +11,18 @@ from components.widgets.state import workspace
 from components.widgets.text import literal
 from core.assets import ASSETS
 from core.errors import InputError
+from core.jobs.background import Job
+from core.project.warm_up import warm_up
 
 
 def show_page(render: Callable[[], None]) -> None:
     """Runs a page so that no visitor sees a traceback."""
     st.html(ASSETS / "dashboard.css")
+    _warm_up_once()
+    guard = st.sidebar.empty()
+    # Drawn first too, since a page may stop before its end.
+    with guard:
+        warn_before_leaving("before")
     try:
         render()
     except InputError as error:
@@ -29,6 +36,19 @@ def show_page(render: Callable[[], None]) -> None:
             "here. Try other settings, and report the lines printed where Fluorimap was started."
         )
     workspace().settle_jobs()
+    with guard:
+        warn_before_leaving("after")
+
+
+def warn_before_leaving(key: str) -> None:
+    """Has the browser ask before a reload discards unsaved results."""
+    script = (ASSETS / "unsaved.js").read_text("utf-8")
+    st.components.v2.component("unsaved", js=script)(data=workspace().unsaved, key=f"unsaved.{key}")
+
+
+@st.cache_resource(show_spinner=False)
+def _warm_up_once() -> Job:
+    return Job(warm_up)
 
 
 def run_app() -> None:

@@ -94,7 +94,7 @@ class Regression:
                 fits[number][:, own] = self._fit(
                     level[self._chosen], columns, [contrasts[at] for at in own], prevalences
                 )
-        pooled = pool(fits[:, 0], fits[:, 1], fits[:, 2].mean(axis=0))
+        pooled = pool(fits[:, 0], fits[:, 1], fits[:, 2].mean(axis=0), self.sampling is not None)
         table = pd.DataFrame(
             {"contrast": [each.name for each in contrasts]}
             | {

@@ -71,6 +71,10 @@ class Association(Result):
         """The data set of the chosen threshold."""
         return dataset_name(self.threshold)
 
+    @property
+    def estimates(self) -> pd.DataFrame:
+        return pd.concat(each.estimates for each in self.outcomes)
+
     def describe(self, outcome: OutcomeResult) -> str:
         table = outcome.effects(outcome.estimates)
         row = table[table["dataset"] == self.dataset].iloc[0]

@@ -1,6 +1,7 @@
 """The one parallel map: regions, folds, chains and replicates all go through it."""
 
 import threading
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -17,6 +18,9 @@ Item = TypeVar("Item")
 Output = TypeVar("Output")
 
 WORKERS = joblib.cpu_count()
+
+# Cancelling drops the remaining tasks on purpose.
+warnings.filterwarnings("ignore", r"\d+ tasks ", UserWarning, "joblib")
 
 # Shared by all visitors, so that five jobs at once take turns instead of swamping the machine.
 _free_cores = threading.BoundedSemaphore(WORKERS)

@@ -97,7 +97,8 @@ class Simulation(Result):
         most = self.summary[self.summary["missing"] == self.summary["missing"].max()]
         shown = most[most["method"].isin(["pamrf", "default"])]
         findings = "; ".join(
-            f"{self.settings.labels[row.method]} averaged {row.mean:.3f}, with {row.coverage:.0%} coverage"
+            f"{self.settings.labels[row.method]} averaged {row.mean:.3f}, "
+            f"with {row.coverage:.0%} coverage"
             for row in (shown if len(shown) else most).itertuples()
         )
         return (
@@ -160,19 +161,21 @@ def _replicate(
     seed: np.random.SeedSequence,
 ) -> Estimates:
     rng, rows = np.random.default_rng(seed), []
-    outcome = _outcome(truth.study, settings, rng)
+    outcome = draw_outcome(truth.study, settings, rng)
     imputing = imputing.changed(seed=int(rng.integers(2**32)))
     for missing in settings.missing:
         study = hide(truth, missing, settings.return_effect * outcome, rng)
         for method in settings.methods:
             shown = truth.study if method == "full_data" else study
-            fit = _estimate(method, shown, outcome, imputing, settings.threshold)
-            values = {name: float(fit[name]) for name in ("estimate", "se", "low", "high")}
-            rows.append({"missing": missing, "method": method} | values)
+            imputation = imputed_by(method, shown, imputing)
+            fit = estimate_effect(method, shown, imputation, outcome, settings.threshold)
+            rows.append({"missing": missing, "method": method} | fit)
     return rows
 
 
-def _outcome(study: Study, settings: SimulationSettings, rng: np.random.Generator) -> np.ndarray:
+def draw_outcome(
+    study: Study, settings: SimulationSettings, rng: np.random.Generator
+) -> np.ndarray:
     """Equation 3.2, with any effects of region and source."""
     top, region = study.level == len(study.levels.names) - 1, study.region.codes + 1
     share = np.bincount(region, top) / np.maximum(np.bincount(region), 1)
@@ -185,29 +188,31 @@ def _outcome(study: Study, settings: SimulationSettings, rng: np.random.Generato
     return (rng.random(len(study)) < special.expit(linear)).astype(float)
 
 
-def _estimate(
-    method: Approach, study: Study, outcome: np.ndarray, imputing: ImputeSettings, threshold: float
-) -> pd.Series:
+def imputed_by(method: Approach, study: Study, imputing: ImputeSettings) -> Imputation:
+    if method in ("full_data", "complete_cases"):
+        return Imputation.measured_only(study, imputing)
+    if method != "default":
+        imputing = ImputeSettings(seed=imputing.seed).as_published().changed(method=method)
+    return impute(study, imputing, Progress())
+
+
+def estimate_effect(
+    method: Approach,
+    study: Study,
+    imputation: Imputation,
+    outcome: np.ndarray,
+    threshold: float,
+) -> dict[str, float]:
+    """The top level against the rest."""
     progress, top = Progress(), len(study.levels.names) - 1
     analysis = PUBLISHED if method in ("knn", "pamrf") else AssociationSettings()
-    if method in ("full_data", "complete_cases"):
-        imputation = Imputation.measured_only(study, imputing)
-    elif method == "default":
-        imputation = impute(study, imputing, progress)
-    else:
-        published = ImputeSettings(seed=imputing.seed).as_published().changed(method=method)
-        imputation = impute(study, published, progress)
     rows = np.flatnonzero(imputation.status != Status.NOT_IMPUTABLE)
     sample = arrange(study, Sample("y", "binary", rows, outcome, study.region.codes, "region"), [])
     unseen = unseen_predictions(study, imputation, progress) if method == "default" else None
     drawing = Drawing(study, imputation, unseen, sample, Completed((), ()), analysis)
-    # The paper imputes once with KNN.
-    levels = (
-        drawing.levels(progress)
-        if method in ("pamrf", "default")
-        else [imputation.level[sample.rows]]
-    )
-    chosen = imputation.kept(threshold)[sample.rows]
-    return regress(
-        drawing, levels, chosen, progress, f"{top} vs rest" if top > 1 else "1 vs 0"
-    ).iloc[0]
+    # The paper imputes only once with KNN.
+    once = method not in ("pamrf", "default")
+    levels = imputation.level[None, sample.rows] if once else drawing.levels(progress)
+    contrast = f"{top} vs rest" if top > 1 else "1 vs 0"
+    fit = regress(drawing, levels, imputation.kept(threshold)[sample.rows], progress, contrast)
+    return {name: float(fit[name].iloc[0]) for name in ("estimate", "se", "low", "high")}

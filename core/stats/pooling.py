@@ -32,8 +32,17 @@ class Pooled:
             return 2 * special.stdtr(self.df, -np.abs(self.estimate / self.se))
 
 
-def pool(estimates: ArrayLike, variances: ArrayLike, complete_df: ArrayLike = np.inf) -> Pooled:
-    """Pools over the first axis. One imputation gives the plain complete-data inference."""
+def pool(
+    estimates: ArrayLike,
+    variances: ArrayLike,
+    complete_df: ArrayLike = np.inf,
+    clustered: bool = False,
+) -> Pooled:
+    """Pools over the first axis. One imputation gives the plain complete-data inference.
+
+    Barnard and Rubin shrink `complete_df` as if rows were lost. When it counts clusters, none are
+    lost, so with `clustered` the two variances' degrees of freedom combine by Satterthwaite's rule.
+    """
     estimates, complete_df = np.asarray(estimates, float), np.minimum(complete_df, 1e12)
     count = len(estimates)
     within = np.mean(np.asarray(variances, float), axis=0)
@@ -45,6 +54,8 @@ def pool(estimates: ArrayLike, variances: ArrayLike, complete_df: ArrayLike = np
     total = within + added
     share = np.clip(added / np.where(total > 0, total, 1), 0, 1 - 1e-9)
     observed_df = (complete_df + 1) / (complete_df + 3) * complete_df * (1 - share)
+    if clustered:
+        observed_df = complete_df / (1 - share) ** 2
     # Written with reciprocals, it stays finite when all imputations agree.
     df = 1 / (share**2 / (count - 1) + 1 / observed_df)
     fmi = share + (1 - share) * 2 / (df + 3)

@@ -99,7 +99,7 @@ class Visitor:
         self.page.get_by_role("combobox", name=label).first.click()
         self.page.keyboard.type(option)
         self.page.get_by_role("option", name=option).first.click()
-        self.page.keyboard.press("Escape")
+        self.page.locator("h1").first.click()
         self.settle()
 
     def fill(self, label, value):

@@ -1,0 +1,32 @@
+"""Triggers the imputers' compiled kernels on tiny input."""
+
+import numpy as np
+
+from core.imputers.registry import METHODS, imputer_class
+from core.imputers.rows import Rows
+from core.imputers.settings import ImputeSettings
+from core.study.study import Levels
+
+
+def warm_up() -> None:
+    count = 24
+    index, nothing = np.arange(count), np.empty((count, 0), int)
+    position = np.random.default_rng(0).random((count, 3))
+    level = index % 2
+    rows = Rows(
+        index,
+        position[:, :2],
+        position,
+        index,
+        level,
+        0 * index,
+        level,
+        2.0 * level,
+        nothing,
+        nothing,
+    )
+    levels = Levels(analyte="", unit="", cuts=(1.0,), names=("low", "high"))
+    for method in METHODS:
+        imputer = imputer_class(method)(ImputeSettings(), levels)
+        imputer.prepare(rows)
+        imputer.fit(rows).predict(rows)

@@ -1,0 +1,172 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.association.estimate import associate
+from core.association.files import imputation_files
+from core.association.imputations import drawing_for
+from core.association.sensitivity import shifted_odds, threshold_sweep
+from core.association.settings import AssociationSettings, SensitivitySettings
+from core.errors import InputError
+from core.imputers.settings import ImputeSettings
+from core.jobs.progress import Progress
+from core.validation.impute import impute
+from tests.studies import R, cohort_frame, small_frame, study_of
+
+KNN = ImputeSettings(method="knn")
+
+
+def run(frame, threshold=0.0, **values):
+    study = study_of(frame)
+    settings = AssociationSettings(**{"outcome": ("caries",), "imputations": 10} | values)
+    return associate(study, impute(study, KNN, Progress()), threshold, settings, Progress())
+
+
+def row_of(result, contrast="2 vs 0", dataset="all"):
+    return result.estimates.set_index(["dataset", "contrast"]).loc[dataset, contrast]
+
+
+@pytest.fixture(scope="module")
+def measured():
+    frame = cohort_frame().dropna()
+    weight, county = 1 + frame["age_months"] % 5, pd.factorize(frame["county"], sort=True)[0] + 1
+    return frame.assign(weight=weight, shift=weight / 10, stratum=county % 4)
+
+
+@pytest.mark.parametrize(
+    ("reference", "values"),
+    [
+        ("logistic", {"standard_errors": "model"}),
+        ("linear", {"outcome": ("dmfs",), "standard_errors": "model"}),
+        ("cr2", {"outcome": ("dmfs",)}),
+        (
+            "negative_binomial",
+            {"outcome": ("dmfs",), "count_model": "negative-binomial", "standard_errors": "model"},
+        ),
+        ("offset", {"adjust": ("water_source",), "offset": "shift", "standard_errors": "model"}),
+        ("survey", {"weights": "weight", "strata": "stratum"}),
+    ],
+)
+def test_complete_data_matches_r(measured, reference, values):
+    row = row_of(run(measured, **{"adjust": ("age_months", "water_source")} | values))
+    assert [row["estimate"], row["se"]] == pytest.approx(R[reference], rel=2e-4)
+
+
+def test_prevalences_and_interactions_match_r(measured):
+    row = row_of(run(measured, adjust=("age_months", "water_source")))
+    assert [row["prevalence_ratio"], row["prevalence_difference"]] == pytest.approx(R["prevalence"])
+    result = run(measured, exposure="age_months", level_role="modifier", standard_errors="model")
+    row = row_of(result, "age_months × 2 vs rest")
+    assert [row["estimate"], row["se"]] == pytest.approx(R["interaction"], rel=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["binary", "continuous", "count"])
+def test_informed_draws_remove_the_shrinkage_of_blind_ones(kind):
+    """Place says little here, so blind draws lose much of the effect."""
+    rng, rows = np.random.default_rng(3), 3000
+    frame = small_frame(rows, missing=0)
+    frame["fluoride_ppm"] = frame["fluoride_ppm"].where(
+        rng.random(rows) < 0.5, rng.choice([0.1, 0.4, 0.9], rows)
+    )
+    linear = 0.5 - 1.2 * (frame["fluoride_ppm"] >= 0.6)
+    frame["caries"] = {
+        "binary": (rng.logistic(linear) > 0) * 1,
+        "continuous": rng.normal(linear, 2),
+        "count": rng.negative_binomial(1, 1 / (1 + np.exp(linear))),
+    }[kind]
+    shared = {"count_model": "negative-binomial"}
+    full = row_of(run(frame, **shared), "2 vs rest")["estimate"]
+    frame.loc[rng.random(rows) < 0.6, "fluoride_ppm"] = np.nan
+    informed, blind = (
+        row_of(run(frame, draws=each, **shared), "2 vs rest") for each in ("outcome", "blind")
+    )
+    assert informed["estimate"] == pytest.approx(full, abs=0.2)
+    assert blind["estimate"] / full < 0.65
+
+
+def test_row_order_changes_nothing():
+    frame = small_frame(300)
+    frame.loc[::9, "age"] = np.nan
+    first, second = (
+        run(each, adjust=("age",)).estimates
+        for each in (frame, frame.sample(frac=1, random_state=0))
+    )
+    pd.testing.assert_frame_equal(first, second)
+
+
+def test_missing_covariates_are_imputed_and_missing_outcomes_counted():
+    frame = small_frame(300)
+    frame.loc[:49, "age"], frame.loc[290:, "caries"] = np.nan, np.nan
+    result = run(frame, adjust=("age",))
+    assert row_of(result)["n"] == 290
+    assert {len(each.rows) for each in result.decisions} >= {10, 50}
+
+
+def test_separation_and_an_empty_level_are_named():
+    frame = small_frame(300, missing=0)
+    frame.loc[frame["fluoride_ppm"].between(0.2, 0.6, "left"), "caries"] = 1
+    separated = run(frame)
+    assert np.isnan(row_of(separated, "1 vs 0")["estimate"])
+    assert np.isfinite(row_of(separated)[["estimate", "se"]].astype(float)).all()
+    assert "level 1 has the same outcome" in separated.decisions[-1].text
+    empty = run(frame[frame["fluoride_ppm"] >= 0.2].assign(caries=lambda rows: rows.index % 2))
+    assert empty.estimates["estimate"].notna().tolist() == [False, False, True] * 2
+    assert "level 0 is empty" in empty.decisions[-1].text
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        ({"outcome": ()}, "at least one outcome"),
+        ({"outcome": ("carie",)}, "Did you mean caries"),
+        ({"outcome": ("fluoride_ppm",)}, "being imputed"),
+        ({"adjust": ("caries",)}, "both the outcome"),
+        ({"outcome": ("coded",)}, "which is a case"),
+        ({"outcome": ("same",)}, "does not vary"),
+    ],
+)
+def test_bad_requests_name_their_cause(values, message):
+    frame = small_frame()
+    with pytest.raises(InputError, match=message):
+        run(frame.assign(coded=frame["caries"] + 1, same=1), **values)
+
+
+def test_an_outcome_never_changes_the_imputation():
+    frame = small_frame()
+    first, second = (
+        impute(study_of(each), ImputeSettings(), Progress())
+        for each in (frame, frame.assign(caries=frame["caries"].to_numpy()[::-1]))
+    )
+    np.testing.assert_array_equal(first.probabilities, second.probabilities)
+
+
+def test_the_download_and_the_sweeps_repeat_the_tables_draws():
+    study = study_of(small_frame(400))
+    imputation, settings = (
+        impute(study, KNN, Progress()),
+        AssociationSettings(outcome=("caries",), imputations=8),
+    )
+    result = associate(study, imputation, 0.9, settings, Progress())
+    estimate = row_of(result, dataset="threshold 0.9")["estimate"]
+
+    long = pd.concat(
+        imputation_files(study, imputation, 0.9, settings, Progress())[0]["imputations.csv"]
+    )
+    assert long.columns[:4].tolist() == [".imp", ".id", "id", "level"]
+    assert long["level"][long[".imp"] == 0].notna().sum() == (study.level >= 0).sum()
+    risk = long[long[".imp"] > 0].groupby(["level", ".imp"])["caries"].mean()
+    log_odds = np.log(risk / (1 - risk))
+    assert (log_odds[2] - log_odds[0]).mean() == pytest.approx(estimate, abs=1e-5)
+
+    drawing, (outcome,) = (
+        drawing_for(study, imputation, settings, "caries", Progress()),
+        result.outcomes,
+    )
+    moved = threshold_sweep(drawing, outcome, Progress()).table.set_index("position")
+    shifted = shifted_odds(
+        drawing, outcome, 0.9, SensitivitySettings(), Progress()
+    ).table.set_index("position")
+    assert [moved["estimate"][0.9], shifted["estimate"][1]] == pytest.approx(
+        [estimate] * 2, abs=1e-5
+    )
+    assert shifted["estimate"][8] > estimate > shifted["estimate"][1 / 8]

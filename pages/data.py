@@ -27,7 +27,7 @@ def render() -> None:
         table = table_input(
             STUDY,
             demo_cohort,
-            "Your study: one row a person, with coordinates and any results",
+            "Your study, one row for each person",
             check_could_be_placed,
             data_forms.start_afresh,
         )
@@ -55,10 +55,11 @@ def render() -> None:
         data_forms.column_pickers(roles, main, list(table.cells), across=6)
         more = ["nondetect_flag", "detection_limit", "date", "precision"]
         data_forms.column_pickers(roles, more, list(table.cells), across=6)
-    with preview:
-        data_view.show_preview(table)
-
     doubtful = data_view.doubtful_places(table, study)
+    # With nothing to map yet, the table helps to answer the open question.
+    for place in [preview] if study or doubtful else [preview, picture]:
+        with place:
+            data_view.show_preview(table)
     with side:
         if doubtful:
             data_view.offer_fix(doubtful)

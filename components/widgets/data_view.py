@@ -32,9 +32,9 @@ def study_sentence(study: Study) -> str:
     wanted = int((study.placed & (study.lowest_level < 0)).sum())
     regions = f" in {len(study.region.names):,} regions" if len(study.region.names) > 1 else ""
     sentence = f"{measured:,} of {rows:,} rows{regions} have a measurement"
-    sentence += f"; {wanted:,} are waiting for a level." if wanted else "."
+    sentence += f", which leaves {wanted:,} to impute." if wanted else "."
     if unplaced := rows - int(study.placed.sum()):
-        sentence += f" {unplaced:,} cannot be used as they stand: see the list below."
+        sentence += f" {unplaced:,} cannot be used; the list below says why."
     return sentence
 
 

@@ -59,10 +59,10 @@ def table_input(
     file_input(slot, label, read, accept, FORMATS_IN, has_sheets=True)
     if slot not in space.uploads and demo is None:
         return None
-    with st.container(horizontal=True, vertical_alignment="center"):
-        upload = _upload(slot, demo)
-        if not upload.is_demo:
-            st.caption(literal(upload.name), width="content")
+    upload = _upload(slot, demo)
+    if not upload.is_demo:
+        with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+            st.badge(literal(upload.name), color="blue")
             with st.popover("Reading options", type="tertiary"):
                 _read_options(slot)
             remove_button(slot, "Back to the demo" if demo else "Remove", remove)

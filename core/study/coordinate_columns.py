@@ -103,6 +103,11 @@ def _choose(table: RawTable, axis: str, given: str | None) -> str:
             f"More than one column could be the {_TITLES[axis]}: {listed(found)}. "
             f"Choose one (--{axis})."
         )
+    if named := [name for name in table.cells if mentions(name, _DEGREE_NAMES[axis])]:
+        raise InputError(
+            f"The column {named[0]} is empty, or its cells are not coordinates such as -79.05 or "
+            f"79°03′W. Correct it, or choose another (--{axis})."
+        )
     if any(terms(name) & _ADDRESS for name in table.cells):
         raise InputError(
             "The file has addresses but no coordinates, and Fluorimap sends addresses nowhere. "

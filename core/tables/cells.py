@@ -146,7 +146,8 @@ def _to_numbers(
     digits: pa.Array, odd: np.ndarray, decimal: str, usual_mark: str
 ) -> tuple[np.ndarray, np.ndarray]:
     undecided = np.zeros(len(digits), bool)
-    if decimal == "comma" or matches(digits.filter(odd), r"[,' ]|\..*\.").any():
+    may_be_comma = decimal == "comma" or usual_mark == ","
+    if may_be_comma or matches(digits.filter(odd), r"[,' ]|\..*\.").any():
         digits, undecided = _with_decimal_points(digits, decimal, usual_mark)
     readable = pc.if_else(pc.match_substring_regex(digits, _PLAIN), digits, None)
     numbers = readable.cast(pa.float64()).to_numpy(zero_copy_only=False)

@@ -1,6 +1,7 @@
 """A second file, such as the laboratory's results, joined on an id."""
 
 from dataclasses import replace
+from itertools import product
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -108,31 +109,30 @@ def _keys(table: RawTable, column: str) -> pd.Series:
     return table.cells[column].str.strip()
 
 
+def _named_like_id(name: str) -> bool:
+    return bool(ID_WORDS & set(words(name))) or squeezed(name).endswith("id")
+
+
 def _id_columns(first: RawTable, second: RawTable, settings: JoinSettings) -> tuple[str, str]:
-    """Among columns named like ids or named alike, the pair that shares the most values."""
-    sides = []
-    for table, other, given in (
-        (first, second, settings.join_on),
-        (second, first, settings.join_id),
-    ):
+    """Columns named like ids come first, then those named alike, then those that match most."""
+
+    def candidates(table: RawTable, other: RawTable, given: str | None) -> dict[str, pd.Index]:
         shared = {squeezed(name) for name in other.cells}
-        likely = [
-            name
-            for name in table.cells
-            if ID_WORDS & set(words(name))
-            or squeezed(name).endswith("id")
-            or squeezed(name) in shared
-        ]
-        sides.append([find_column(table, given)] if given else likely[:20] or [*table.cells][:1])
-    values = [
-        {name: pd.Index(_keys(table, name).unique()) for name in names}
-        for table, names in zip((first, second), sides, strict=True)
-    ]
+        likely = [name for name in table.cells if _named_like_id(name) or squeezed(name) in shared]
+        names = [find_column(table, given)] if given else likely[:20] or [*table.cells][:1]
+        return {name: pd.Index(_keys(table, name).unique()) for name in names}
 
-    def merit(pair: tuple[str, str]) -> tuple[bool, int]:
-        left, right = values[0][pair[0]], values[1][pair[1]]
-        # A column such as county matches too, but does not tell the second file's rows apart.
-        is_key = len(right) > len(second.cells) / 2 or bool(ID_WORDS & set(words(pair[1])))
-        return is_key, int(left.isin(right).sum())
+    lefts = candidates(first, second, settings.join_on)
+    rights = candidates(second, first, settings.join_id)
 
-    return max(((left, right) for left in sides[0] for right in sides[1]), key=merit)
+    def merit(pair: tuple[str, str]) -> tuple[bool, bool, int]:
+        left, right = pair
+        alike = squeezed(left) == squeezed(right) and len(rights[right]) > len(second.cells) / 2
+        return all(map(_named_like_id, pair)), alike, lefts[left].isin(rights[right]).sum()
+
+    left, right = max(product(lefts, rights), key=merit)
+    # A county or an age matches too, but would hand one person's results to another.
+    is_key = _named_like_id(right) or len(rights[right]) > 0.9 * len(second.cells)
+    if not (is_key or settings.join_on or settings.join_id):
+        raise InputError("Choose the id columns that join the two files (--join-on, --join-id).")
+    return left, right

@@ -4,13 +4,14 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from core.errors import InputError
 from core.results import Decision
 from core.tables.cells import Cell, noted, parse_cells, usual_decimal_mark
 from core.tables.names import listed, plain, unused_name
 from core.tables.table import RawTable, ReadSettings
-from core.tables.text import as_text, matches
+from core.tables.text import as_text
 
 SAMPLE_ROWS = 300
 
@@ -23,7 +24,7 @@ _SUMMARY = re.compile(r"(grand )?totals?:?|sum|mean|average")
 
 def header_row(grid: pd.DataFrame) -> int:
     """The row with the most names that do not come again below, up to where the data starts."""
-    sample = grid.head(3 * SAMPLE_ROWS)
+    sample = grid.iloc[_comment_rows(grid) :].head(3 * SAMPLE_ROWS)
     sample = sample[_filled_counts(sample) > 0].head(SAMPLE_ROWS)
     if sample.empty:
         raise InputError("The file is empty.")
@@ -103,8 +104,17 @@ def named_table(
     )
 
 
+def _comment_rows(grid: pd.DataFrame) -> int:
+    """How many opening lines start with #. The last is the header if numbers follow at once."""
+    count = int(np.argmin(grid[0].str.startswith("#"))) if grid.size else 0
+    if count and (_kinds(grid.iloc[[count]].to_numpy(object)) == Cell.NUMBER).any():
+        return count - 1
+    return count
+
+
 def _is_filled(column: pd.Series) -> np.ndarray:
-    return matches(as_text(column), r"[^\s\x{a0}\x{1a}]")
+    trimmed = pc.utf8_trim(as_text(column), " \t\r\n\xa0\x1a")
+    return pc.binary_length(trimmed).to_numpy() > 0
 
 
 def _filled_counts(grid: pd.DataFrame) -> np.ndarray:
@@ -126,8 +136,11 @@ def _units_row(body: pd.DataFrame, filled: np.ndarray) -> np.ndarray:
     numeric = np.isin(kinds, (Cell.NUMBER, Cell.BELOW))
     of_numbers = numeric[1:].sum(axis=0) > 4 * (kinds[1:] == Cell.TEXT).sum(axis=0)
     labels = [plain(cell).strip() for cell in cells[0, of_numbers & (kinds[0] == Cell.TEXT)]]
-    has_units = any(_UNIT.fullmatch(label) for label in labels)
-    found[rows[0]] = not numeric[0].any() and (has_units or len(set(labels)) >= 3)
+    blank = np.array([not cell.strip(" -–") for cell in cells[0]])
+    # A word such as "pending" beside an id is a first row that lacks its numbers.
+    only_labels = blank[~of_numbers].all() and (labels or blank.all())
+    has_units = only_labels or any(_UNIT.fullmatch(label) for label in labels)
+    found[rows[0]] = not numeric[0].any() and bool(has_units or len(set(labels)) >= 3)
     return found
 
 
@@ -138,7 +151,7 @@ def _footer(body: pd.DataFrame, filled: np.ndarray) -> np.ndarray:
     is_wide = len(rows) > 0 and np.median(filled[rows]) >= 3
     for row in rows[:-20:-1]:
         first = plain(body.iloc[row, 0]).strip()
-        is_note = len(first.split()) >= 3 or re.match(r"[#*]|\w+:( |$)", first)
+        is_note = len(first.split()) >= 3 or re.match(r"[#*`]|\w+:( |$)", first)
         apart = row > 0 and (filled[row - 1] == 0 or filled[row] == 1)
         is_total = _SUMMARY.fullmatch(first) and (body.iloc[:, 0] == body.iloc[row, 0]).sum() == 1
         if not (is_total or (is_wide and is_note and apart and filled[row] <= 2)):

@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+
+from core.errors import InputError
+from tests.tables import homes, rows_noted, study_of
+
+
+def test_a_value_at_a_cut_is_in_the_upper_level():
+    assert study_of({"F": [0.1999, 0.2, 0.5999, 0.6]}).level.tolist() == [0, 1, 1, 2]
+    assert study_of({"F": [0.699999988, 0.69]}, cuts=(0.7,)).level.tolist() == [1, 0]
+
+
+def test_a_limit_that_spans_levels_is_censored():
+    study = study_of({"F": ["<0.5", "<0.2", "<0.6", "ND", 0, ">0.3", ">1", 0.3]})
+    assert study.lowest_level.tolist() == [0, 0, 0, 0, 0, 1, 2, 1]
+    assert study.highest_level.tolist() == [1, 0, 1, 0, 0, 2, 2, 1]
+    assert rows_noted(study, "censored") == (2, 4, 7)
+    assert study.value[:4].tolist() == [0.25, 0.1, 0.3, 0.1]
+
+
+@pytest.mark.parametrize(
+    ("columns", "settings"),
+    [
+        ({"F (µg/L)": ["<200", 200, 600]}, {}),
+        ({"fluoride_ppb": ["<200", 200, 600]}, {}),
+        ({"F": ["<200", 200, 600]}, {"unit": "ug/l"}),
+        ({"F": ["<200", 0.2, 600], "units": ["ug/L", "mg/L", "µg/L"]}, {}),
+        ({"F": ["<200 ug/L", "0.2 mg/L", "600 µg/L"]}, {}),
+    ],
+)
+def test_a_stated_unit_is_converted(columns, settings):
+    study = study_of(columns, **settings)
+    assert (study.upper.tolist(), study.level.tolist()) == ([0.2, 0.2, 0.6], [0, 1, 2])
+
+
+def test_a_units_row_states_the_unit():
+    places = {name: ["", *values] for name, values in homes(2).items()}
+    assert study_of(places | {"F": ["µg/L", 100, 700]}).level.tolist() == [0, 2]
+
+
+@pytest.mark.parametrize("values", [[100, 400, 900], ["ND", 400, 900], [0.001, 0.002, 0.003]])
+def test_an_unstated_unit_that_does_not_fit_the_cuts_is_asked_about(values):
+    with pytest.raises(InputError, match=r"one level.*--unit"):
+        study_of({"F": values})
+
+
+def test_typed_cuts_are_in_the_columns_own_unit():
+    study = study_of({"As (ug/L)": [5, 10, 70]}, cuts=(10, 50))
+    assert study.level.tolist() == [0, 1, 2]
+    assert (study.levels.analyte, study.levels.names[2]) == ("Arsenic", "≥ 50 µg/L")
+    assert study_of({"As (ug/L)": [5, 10, 70]}).level.tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [2, 0, "", 1],
+        [3, 1, "", 2],
+        ["High", "None", "N/A", "low"],
+        [">0.6", "<0.2", "", "0.2-0.6"],
+    ],
+)
+def test_a_file_of_levels(values):
+    study = study_of({"fluoride": values})
+    assert study.level.tolist() == [2, 0, -1, 1]
+    assert not study.has_concentrations
+
+
+def test_words_of_unknown_order_need_level_names():
+    columns = {"zone": ["red", "green", "amber"]}
+    with pytest.raises(InputError, match="--level-names"):
+        study_of(columns, value="zone")
+    study = study_of(columns, value="zone", level_names=("Green", "Amber", "Red"))
+    assert study.level.tolist() == [2, 0, 1]
+
+
+def repeats(dates, choice):
+    columns = {
+        "longitude": [-79.1] * 3 + [-79.2],
+        "latitude": [35.1] * 3 + [35.2],
+        "F": [0.9, "<0.2", "", 0.3],
+        "date": [*dates, "", ""],
+    }
+    return study_of(columns, repeats=choice)
+
+
+@pytest.mark.parametrize(
+    ("choice", "values", "marked"),
+    [("all", [0.9, 0.1], 0), ("mean", [0.5] * 2, 1), ("latest", [0.1] * 2, 1)],
+)
+def test_repeat_samples(choice, values, marked):
+    study = repeats(["02/03/2020", "13/03/2020"], choice)
+    np.testing.assert_allclose(study.value, [*values, np.nan, 0.3])
+    assert study.repeat.sum() == marked
+    assert rows_noted(study, "same location") == (2, 3)
+
+
+def test_dates_that_could_be_read_two_ways_matter_only_if_the_latest_differs():
+    assert repeats(["01/02/2021", "02/01/2020"], "latest").value[1] == 0.9
+    with pytest.raises(InputError, match="day or the month first"):
+        repeats(["01/02/2020", "02/01/2020"], "latest")

@@ -1,0 +1,42 @@
+"""Small files for the tests of reading."""
+
+from core.study.build import build_study
+from core.study.settings import StudySettings
+from core.tables.read import read_table
+from core.tables.table import ReadSettings
+from core.tables.upload import Upload
+
+
+def read(content, **settings):
+    content = content.encode() if isinstance(content, str) else content
+    return read_table(Upload("study.csv", content), ReadSettings(**settings))
+
+
+def csv_of(columns):
+    rows = [columns, *zip(*columns.values(), strict=True)]
+    return "".join(",".join(f'"{cell}"' for cell in row) + "\n" for row in rows)
+
+
+def homes(count, longitude=-79.0, latitude=35.5):
+    """Distinct places within some 20 km."""
+    return {
+        "longitude": [round(longitude + 0.031 * (row % 7), 4) for row in range(count)],
+        "latitude": [round(latitude + 0.027 * (row // 7 + row % 3), 4) for row in range(count)],
+    }
+
+
+def results(count):
+    return {"fluoride_mg_l": [(0.1, 0.4, 0.9)[row % 3] for row in range(count)]}
+
+
+def study_of(columns, **settings):
+    """A study of these columns, with homes added if it has none."""
+    count = len(next(iter(columns.values())))
+    columns = columns if "longitude" in columns else homes(count) | columns
+    return build_study(read(csv_of(columns)), StudySettings(**settings))
+
+
+def rows_noted(source, phrase):
+    """The rows of the one decision that has the phrase."""
+    (found,) = [each for each in source.decisions if phrase in each.text]
+    return found.rows

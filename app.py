@@ -6,6 +6,7 @@ from importlib import import_module
 import streamlit as st
 
 from components.widgets.shell import show_page
+from core.assets import ASSETS
 
 MENU = {
     "Your study": {
@@ -34,7 +35,7 @@ def render(module: str) -> None:
     show_page(lambda: import_module(f"pages.{module}").render())
 
 
-st.set_page_config(page_title="Fluorimap", page_icon="💧", layout="wide")
+st.set_page_config(page_title="Fluorimap", page_icon=str(ASSETS / "icon.svg"), layout="wide")
 pages = st.session_state["pages"] = {
     module: st.Page(partial(render, module), title=title, url_path=module)
     for group in MENU.values()

@@ -18,6 +18,7 @@ from core.errors import InputError
 from core.imputers.registry import METHODS
 from core.imputers.settings import ImputeSettings
 from core.jobs.progress import Progress
+from core.simulation.truth import without_measurements
 from core.spatial.ground import location_codes
 from core.stats.folds import grouped_folds
 from core.study.build import build_study
@@ -90,11 +91,11 @@ def summary(name, runs):
     kept = [np.mean([kept_at(run[method], 0.05) for run in runs]) for method in ("pamrf", "stack")]
     return {
         "Data": name,
-        "PAMRF error (over draws)": f"{pamrf['wrong'].mean():.1%} ({pamrf['draw_error'].mean():.1%})",
+        "PAMRF (over draws)": f"{pamrf['wrong'].mean():.1%} ({pamrf['draw_error'].mean():.1%})",
         "Stack error": f"{stack['wrong'].mean():.1%}",
         "Fewer errors": f"{1 - stack['wrong'].mean() / pamrf['wrong'].mean():.0%}",
         "Kept at 5% error: PAMRF, stack": f"{kept[0]:.0%}, {kept[1]:.0%}",
-        "Confidence minus accuracy: PAMRF, stack (worst fifth)": f"{100 * excess['pamrf'].mean():+.0f}, "
+        "Overconfidence: PAMRF, stack (worst fifth)": f"{100 * excess['pamrf'].mean():+.0f}, "
         f"{100 * excess['stack'].mean():+.1f} ({100 * fifths.abs().max():.1f})",
         "Brier: stack, next best": f"{stack['brier'].mean():.3f}, {others[0]:.3f} ({others[1]})",
     }
@@ -150,7 +151,7 @@ def half_hidden(study, seed):
     hide = (
         grouped_folds(location_codes(np.nan_to_num(study.xy)), 2, np.random.default_rng(seed)) == 0
     )
-    return study.without_measurements(hide)
+    return without_measurements(study, hide)
 
 
 if __name__ == "__main__":

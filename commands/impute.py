@@ -71,5 +71,6 @@ def impute(
         [*study.decisions, *imputation.decisions, *validation.decisions, *drawing_decisions],
         status_counts(imputation, threshold)
         | {"validated": len(validation.rows), "threshold": threshold},
-        f"{describe_imputation(imputation)} {validation.describe()} {describe_threshold(point, len(study))}",
+        f"{describe_imputation(imputation)} {validation.describe()} "
+        + describe_threshold(point, len(study)),
     )

@@ -19,9 +19,7 @@ def render() -> None:
     if space.uploads["study"].is_demo and AssociationSettings.section not in space.settings:
         space.apply(AssociationSettings(outcome=("caries",)))
     if not association_form(study).outcome:
-        st.info(
-            "Choose an outcome, such as caries. If it is in another file, join that on the Data page."
-        )
+        st.info("Choose an outcome, such as caries. If it is in another file, join that on Data.")
         return
     imputation = current_imputation(study)
     if imputation is None or (result := current_association(study, imputation)) is None:

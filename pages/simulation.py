@@ -31,7 +31,7 @@ def render() -> None:
         + (
             "The demo's true levels are known."
             if is_demo
-            else "Your study is first completed from PAMRF's clusters, as in the paper, which favors PAMRF."
+            else "Your study is first completed from PAMRF's clusters, which favors PAMRF."
         )
     )
     settings_form(SimulationSettings, ["replicates", "missing", "beta"])

@@ -42,7 +42,8 @@ def ranking_table(result: Comparison) -> pd.DataFrame:
                 for row in rows.itertuples()
             ],
             "Points behind the best (95% CI)": [
-                f"{100 * row.difference:.1f} ({100 * row.difference_low:.1f} to {100 * row.difference_high:.1f})"
+                f"{100 * row.difference:.1f} "
+                f"({100 * row.difference_low:.1f} to {100 * row.difference_high:.1f})"
                 if row.Index
                 else ""
                 for row in rows.itertuples()

@@ -30,7 +30,8 @@ def association_section(result: Association, sweeps: Mapping[str, Result]) -> Se
     for outcome in result.outcomes:
         name = outcome.name
         methods.append(
-            f"For {name} we used {MODELS[outcome.kind]}, pooled by Rubin's rules with {outcome.variance}."
+            f"For {name} we used {MODELS[outcome.kind]}, "
+            f"pooled by Rubin's rules with {outcome.variance}."
         )
         findings.append(result.describe(outcome))
         tables[f"{name} by level"] = _without_small_cells(outcome).paper_table(result.levels.names)
@@ -69,7 +70,8 @@ def simulation_section(result: Simulation) -> Section:
     settings = result.settings
     return Section(
         title="Simulation",
-        methods=f"In each of {settings.replicates:,} replicates, a binary outcome was generated with "
+        methods=f"In each of {settings.replicates:,} replicates, a binary outcome was generated "
+        "with "
         f"log-odds {settings.alpha:g} {settings.beta:+g} × (top level), and levels were removed by "
         "region from a fitted beta-binomial distribution.",
         findings=result.describe(),

@@ -10,7 +10,7 @@ FEWEST = FEWEST_HOMES
 
 
 def shown_table(table: pd.DataFrame) -> pd.DataFrame:
-    """As text. A row with a small count also loses its decimals, which would give the count away."""
+    """As text. A row with a small count loses its decimals too, which would give it away."""
     counts = table.select_dtypes("integer")
     small = (counts > 0) & (counts < FEWEST)
     shown = table.astype(object).where(table.notna(), "").astype(str)

@@ -70,7 +70,7 @@ def imputation_section(
     methods = (
         f"{levels.analyte.capitalize()} was classed in {len(levels.names)} levels "
         f"({'; '.join(levels.names)}). Missing levels were imputed by {imputation.method}{within}. "
-        f"Distances were {'on the ground' if settings.distance == 'ground' else 'Euclidean on the coordinates'}. "
+        f"Distances were measured {settings.labels[settings.distance].lower()}. "
         f"Error was estimated by {validation.scheme} validation, with {left_out}. "
     )
     methods += (
@@ -81,7 +81,7 @@ def imputation_section(
     columns = [study.settings.source or "", *characteristics]
     tables = {
         "Participant flow": participant_flow(imputation, threshold),
-        "Measured, kept and excluded participants, with standardized differences from the measured": group_differences(
+        "Measured, kept and excluded participants, with standardized differences": group_differences(
             study, imputation, threshold, columns, FEWEST
         ),
     }

@@ -26,7 +26,8 @@ from core.validation.threshold import ThresholdSettings
 
 USES = (*IMPUTATION_USES, AssociationSettings.section, "threshold.threshold")
 COLUMN_FIELDS = (
-    "outcome", "adjust", "categorical", "continuous", "exposure", "offset", "weights", "strata", "cluster",
+    "outcome", "adjust", "categorical", "continuous",
+    "exposure", "offset", "weights", "strata", "cluster",
 )  # fmt: skip
 
 

@@ -30,18 +30,23 @@ def show_table(
     height: int | None = None,
 ) -> None:
     """`formats` maps a column to a printf format or "percent"; other decimals get three places."""
-    formats = dict.fromkeys(table.select_dtypes("float"), "%.3f") | dict(formats or {})
+    formats = (
+        dict.fromkeys(table.select_dtypes("float"), "%.3f")
+        | dict.fromkeys(table.select_dtypes("integer"), "localized")
+        | dict(formats or {})
+    )
+    shares = [column for column, shown in formats.items() if shown == "percent" and column in table]
     st.dataframe(
-        table,
+        table.assign(**{column: 100 * table[column] for column in shares}),
         height=height or "auto",
         hide_index=True,
         placeholder="",
         column_config={
-            column: st.column_config.NumberColumn(format=shown, step=0.001)
+            column: st.column_config.NumberColumn(format="%.1f%%" if column in shares else shown)
             for column, shown in formats.items()
         },
     )
-    download(f"Download {name}.csv", f"{name}.csv", lambda: csv_bytes(table), quiet=True)
+    download(f"↓ Download {name}.csv", f"{name}.csv", lambda: csv_bytes(table), quiet=True)
 
 
 def download(label: str, file_name: str, content: Callable[[], bytes], quiet: bool = False) -> None:

@@ -68,7 +68,7 @@ def show_region(study: Study) -> None:
         return
     answer(
         f"PAMRF finds {len(view.medoids)} clusters among the {len(view.rows):,} measured homes "
-        f"here. Out of bag, its forest puts {view.out_of_bag_error:.0%} of them in the wrong cluster."
+        f"here. Out of bag, its forest misplaces {view.out_of_bag_error:.0%} of them."
     )
     left, right = st.columns([3, 2], gap="large")
     with left:

@@ -19,7 +19,8 @@ def show_page(render: Callable[[], None]) -> None:
     """Runs a page so that no visitor sees a traceback."""
     st.html(ASSETS / "dashboard.css")
     _warm_up_once()
-    guard = st.sidebar.empty()
+    st.logo(str(ASSETS / "logo.svg"), size="large")
+    guard = st.container(key="unseen").empty()
     # Drawn first too, since a page may stop before its end.
     with guard:
         warn_before_leaving("before")

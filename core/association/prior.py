@@ -51,7 +51,7 @@ class LevelPrior:
         likelihood: np.ndarray,
         rng: np.random.Generator,
     ) -> np.ndarray:
-        """A draw for `rows`. `context` has standardized covariates for all rows, after an intercept.
+        """A draw for `rows`. `context` is an intercept and standardized covariates, for all rows.
 
         `likelihood` is the log-likelihood of each known row's outcome under each level. Allowing
         for it keeps the calibration right when returning a sample depends on the outcome.

@@ -38,7 +38,7 @@ class OutcomeResult(Record):
         return self.kind != "continuous"
 
     def effects(self, table: pd.DataFrame) -> pd.DataFrame:
-        """A table of coefficients, with its estimate and interval on the scale that people quote."""
+        """Coefficients with their estimate and interval on the scale that people quote."""
         columns = table[["estimate", "low", "high"]]
         return table.assign(**np.exp(columns.clip(upper=700))) if self.is_ratio else table
 
@@ -53,7 +53,8 @@ class OutcomeResult(Record):
                 label, text = f"{label}: mean (SD)", f"{row.mean:.2f} ({row.sd:.2f})"
             cells.setdefault(row.dataset, {})[label] = text if row.n else ""
         for row in self.estimates.itertuples():
-            text = f"{row.estimate:.2f}; {row.se:.2f}; {p_value(row.p).removeprefix('p ').removeprefix('= ')}"
+            p = p_value(row.p).removeprefix("p ").removeprefix("= ")
+            text = f"{row.estimate:.2f}; {row.se:.2f}; {p}"
             cells[row.dataset][f"{row.contrast}: β; SE; p"] = "" if np.isnan(row.estimate) else text
         for dataset, n in self.estimates.groupby("dataset")["n"].first().items():
             cells[dataset]["Participants"] = f"{n:,}"
@@ -88,7 +89,8 @@ class Association(Result):
             return f"The effect of {contrast} on {outcome.name} cannot be estimated; see below."
         text = (
             f"Among {row['n']:,} participants, the {measure} of {outcome.name} for {contrast} was "
-            f"{row['estimate']:.2f} (95% CI {row['low']:.2f} to {row['high']:.2f}; {p_value(row['p'])})"
+            f"{row['estimate']:.2f} (95% CI {row['low']:.2f} to {row['high']:.2f}; "
+            f"{p_value(row['p'])})"
         )
         if self.settings.adjust:
             text += f", adjusted for {', '.join(self.settings.adjust)}"

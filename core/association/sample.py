@@ -153,7 +153,7 @@ def read_sample(
         not sample.cluster_name
         and len(np.unique(study.region.codes if clusters is None else clusters)) > 1
     ):
-        text = f"With under {FEWEST_CLUSTERS} clusters, standard errors treat participants as independent."
+        text = f"With under {FEWEST_CLUSTERS} clusters, participants are taken as independent."
         decisions.append(Decision(text=text))
     return replace(sample, decisions=tuple(decisions))
 

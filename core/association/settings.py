@@ -82,5 +82,5 @@ class SensitivitySettings(Settings):
     shift_among: Literal["affected", "all"] = Field(
         "affected",
         title="Shift the odds among",
-        description="A shift among cases (or those above the median) is what can overturn a result.",
+        description="Only a shift among cases, or those above the median, can overturn a result.",
     )

@@ -23,7 +23,7 @@ class Knn(NeighborImputer):
 
     def prepare(self, measured: Rows) -> list:
         self._sources = np.unique(measured.source)
-        # Manhattan distance depends on the axes: make them east, north and up at the study's middle.
+        # Manhattan distance depends on the axes: make them the study's east, north and up.
         up = measured.position.mean(axis=0)
         self._axes = np.eye(3)
         if measured.position[:, 2].any() and up[:2].any():

@@ -1,4 +1,4 @@
-"""A project as one zip file: a JSON manifest, the original files, Parquet tables and NumPy arrays."""
+"""A project as one zip file: a JSON manifest, the original files, Parquet tables and arrays."""
 
 import io
 import json

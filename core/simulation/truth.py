@@ -94,6 +94,10 @@ def hide(truth: Truth, share: float, eagerness: np.ndarray, rng: np.random.Gener
     order = np.lexsort([eagerness + rng.gumbel(size=len(region)), region])
     hidden = np.empty(len(region), bool)
     hidden[order] = np.arange(len(region)) < (sizes.cumsum() - sizes + counts)[region[order]]
+    return without_measurements(study, hidden)
+
+
+def without_measurements(study: Study, hidden: np.ndarray) -> Study:
     return replace(
         study,
         lower=np.where(hidden, np.nan, study.lower),

@@ -31,3 +31,13 @@ function wireNomogram(root) {
   }
   addUp();
 }
+
+// Takes the largest type at which the nomogram fits a Letter page, which is shorter than A4.
+function fitToSheet(root) {
+  const sheetPixels = 945;
+  wireNomogram(root);
+  for (let size = 13; size >= 3; size -= 0.5) {
+    root.style.fontSize = `${size}px`;
+    if (root.offsetHeight <= sheetPixels) break;
+  }
+}

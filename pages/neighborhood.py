@@ -32,7 +32,12 @@ def render() -> None:
         "How far around a home, or how many people, best predict what is found in it?",
     )
     source = st.radio(
-        "Work on", SOURCES, horizontal=True, key="neighborhood.source", persist_state="session"
+        "Work on",
+        SOURCES,
+        horizontal=True,
+        key="neighborhood.source",
+        label_visibility="collapsed",
+        persist_state="session",
     )
     if on_study := source == SOURCES[1]:
         study = current_study()

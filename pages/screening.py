@@ -20,7 +20,12 @@ USE_TABS = ["Nomogram", "One child", "A whole school"]
 def render() -> None:
     page_header("Screening", "Which children should see a dentist, judging by a short survey?")
     source = st.radio(
-        "Start from", SOURCES, horizontal=True, key="screening.source", persist_state="session"
+        "Start from",
+        SOURCES,
+        horizontal=True,
+        key="screening.source",
+        label_visibility="collapsed",
+        persist_state="session",
     )
     result = screening_train.trained_result() if source == SOURCES[0] else None
     if result:
@@ -34,7 +39,11 @@ def render() -> None:
     lead, names = st.container(), [each.name for each in toolkits.toolkits]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox(
-            "Toolkit to show", names, names.index(toolkits.fullest.name), TOOLKIT_NAMES.__getitem__
+            "Toolkit to show",
+            names,
+            names.index(toolkits.fullest.name),
+            TOOLKIT_NAMES.__getitem__,
+            width=320,
         )
         download("Save the toolkits", "toolkit.json", lambda: toolkit_bytes(toolkits))
     toolkit = toolkits.toolkits[names.index(name)]

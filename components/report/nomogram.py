@@ -14,9 +14,6 @@ from core.screening.toolkit import TOLERANCE_POINTS, Toolkit, Toolkits
 STYLES = (ASSETS / "nomogram.css").read_text("utf-8")
 SCRIPT = (ASSETS / "nomogram.js").read_text("utf-8")
 CHANCES = np.array([2, 5, 10, 15, 20, 30, 40, 50, 60, 70, 80, 90, 95]) / 100
-# What a printed page holds at full size; a longer survey is set smaller.
-PAGE_LINES = 48
-LINE_LETTERS = {"label": 28, "answers": 90}
 
 
 def nomogram_html(toolkits: Toolkits, toolkit: Toolkit) -> str:
@@ -32,7 +29,7 @@ def nomogram_html(toolkits: Toolkits, toolkit: Toolkit) -> str:
     def along(points: float, start: float = low, end: float = high) -> float:
         return round(100 * float(np.clip((points - start) / (end - start), 0, 1)), 2)
 
-    rows, lines = [], 0.0
+    rows = []
     for item, points in zip(toolkits.items_of(toolkit), need.points, strict=True):
         answers = [
             {"name": name, "points": each, "text": shown(each), "at": along(each)}
@@ -40,8 +37,6 @@ def nomogram_html(toolkits: Toolkits, toolkit: Toolkit) -> str:
         ]
         start, end = along(min(points)), along(max(points))
         rows.append({"label": item.label, "answers": answers, "start": start, "width": end - start})
-        letters = {"label": len(item.label), "answers": sum(len(name) + 8 for name in item.answers)}
-        lines += max(math.ceil(letters[part] / most) for part, most in LINE_LETTERS.items())
 
     cutoff = need.cutoff_points - TOLERANCE_POINTS
     marks = need.points_at(CHANCES)
@@ -66,7 +61,6 @@ def nomogram_html(toolkits: Toolkits, toolkit: Toolkit) -> str:
         log_odds=logit(need.prevalence),
         odds_against=f"{1 / need.prevalence - 1:.5g}",
         prevalence=f"{need.prevalence:.0%}",
-        fit=min(PAGE_LINES / lines, 1.15),
     )
 
 
@@ -74,6 +68,7 @@ def printable_nomogram(toolkits: Toolkits, toolkit: Toolkit) -> bytes:
     """A whole page that needs no other file."""
     return (
         '<!doctype html><html lang="en"><meta charset="utf-8"><title>Screening nomogram</title>'
-        f"<style>@page {{ margin: 12mm }} {STYLES}</style>{nomogram_html(toolkits, toolkit)}"
-        f'<script>{SCRIPT}wireNomogram(document.querySelector(".nomogram"));</script></html>'
+        f'<style>@page {{ margin: 12mm }} {STYLES}</style><body class="sheet">'
+        f"{nomogram_html(toolkits, toolkit)}"
+        f'<script>{SCRIPT}fitToSheet(document.querySelector(".nomogram"));</script></html>'
     ).encode()

@@ -3,7 +3,7 @@
 A center is a position with the tree row of its own home, which is left out (-1 if it has none).
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numba import njit
@@ -12,6 +12,8 @@ from core.neighborhood.tree import HomeTree
 
 # Distances closer than this are equal: far above rounding error, and far below any survey's.
 TIE_M = 1e-6
+# Not a Python literal, for which Numba would compile each callee a second time.
+ROOT = cast(int, np.int64(1))
 
 
 class Inside(NamedTuple):
@@ -88,7 +90,7 @@ def _fill_rings(
     """A node that lies wholly between two radii is added at once, without visiting its homes."""
     first_leaf = len(nodes) // 2
     for index in range(len(centers)):
-        center, node, inner = centers[index], np.int64(1), 0
+        center, node, inner = centers[index], ROOT, 0
         while node:
             nearest, farthest = _box_range(nodes, node, center)
             while inner > 0 and nearest <= limits[inner - 1]:
@@ -133,7 +135,7 @@ def _gather(
     while True:
         # The margin brings in any home that ties with the last one needed.
         inner, outer = reach_m * reach_m, (reach_m + 100 * TIE_M) * (reach_m + 100 * TIE_M)
-        count, people, node = 0, 0.0, np.int64(1)
+        count, people, node = 0, 0.0, ROOT
         while node:
             if _box_range(nodes, node, center)[0] <= outer:
                 if node < first_leaf:

@@ -95,7 +95,7 @@ def homes_from_table(table: RawTable, settings: NeighborhoodSettings) -> Homes:
         counted_by = settings.people and find_column(table, settings.people)
     if counted_by:
         counts = _people(table, counted_by)
-        people, meaning = counts.values, settings.value_is
+        people, meaning = counts.values, str(settings.value_is)
         if meaning == "auto":
             meaning = _total_or_mean(column, totals, people)
         totals = totals * people if meaning == "mean" else totals

@@ -1,6 +1,7 @@
 """Which columns are items, and on which form."""
 
 import re
+from typing import get_args
 
 import numpy as np
 
@@ -71,6 +72,9 @@ def assign_items(
             suspect += [column] * _has_stray_code(item)
     if not items:
         raise InputError("No column can be a survey item. An item needs 2 to 30 distinct answers.")
+    # The paper's items take its order, and others keep the file's, as a questionnaire would.
+    place = {column: list(PAPER_ITEMS).index(name) for column, name in paper.items()}
+    items.sort(key=lambda item: (get_args(Form).index(item.form), place.get(item.column, np.inf)))
     findings = {
         "Left out, since they look like ids or findings of the exam": exam_like,
         "Left out, since they have one answer only, or too many": unusable,

@@ -24,8 +24,8 @@ def fit_evidence(
     """
     items, width = len(sizes), sizes.max() + 1
     cells = (need.astype(np.intp)[:, None] * items + np.arange(items)) * width + answers + 1
-    counts = np.bincount(cells.ravel(), minlength=2 * items * width).reshape(2, items, width)
-    counts = counts[:, :, 1:] * weight
+    tally = np.bincount(cells.ravel(), minlength=2 * items * width).reshape(2, items, width)
+    counts = tally[:, :, 1:] * float(weight)
     offered = np.arange(width - 1) < sizes[:, None]
     # An item that one class never answered compares nothing.
     informative = (counts.sum(axis=2) > 0).all(axis=0)

@@ -60,7 +60,7 @@ class Item(Record):
 
 def spelling(text: str) -> str:
     """One form for an answer, whatever its case, spacing, punctuation or trailing zeros."""
-    if re.fullmatch(r"\s*[-+]?\d{1,15}([.,]\d+)?\s*", text):
+    if re.fullmatch(r"\s*[-+]?\d{1,15}([.,]\d+)?([eE][-+]?\d\d?)?\s*", text):
         return f"{float(text.replace(',', '.')):.15g}"
     return " ".join(re.findall(r"[^\W_]+|[<>+≤≥]", plain(text))) or text.strip()
 
@@ -153,7 +153,9 @@ def found_item(
         return None
     return Item(
         column=column,
-        label=column.strip(),
+        label=column.strip().replace("_", " ").capitalize()
+        if form == "demographics"
+        else column.strip(),
         form=form,
         answers=answers,
         ordered=len(answers) > 2 and not unordered and (numeric or order is not None),

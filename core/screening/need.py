@@ -15,6 +15,7 @@ from core.stats.glm import Family, fit_glm
 INNER_FOLDS = 10
 # Below the floor, whole points would be too coarse to rank children.
 SLOPE_LIMITS = (0.1, 2.0)
+RIDGE = 0.1
 BINOMIAL = Family("binomial")
 
 
@@ -33,40 +34,55 @@ def fit_need(
     sizes = np.array([len(item.answers) for item in sample.items])
 
     def evidence(part: Sample) -> np.ndarray:
+        """Two tables: each answer's evidence, and what would center its item's evidence on 0."""
         answers, need = part.answers, part.outcome
         if training == "noisy":
             rows, answers = noisy_bootstrap(answers, part.items, settings.bootstrap_rows, rng)
             need = need[rows]
-        return fit_evidence(answers, need, sizes, settings.smoothing, part.children / len(need))
-
-    def points(table: np.ndarray, slope: float) -> np.ndarray:
-        scaled = table * slope * POINTS_PER_LOG_ODDS
-        return np.rint(scaled) + 0.0 if settings.calibrate else scaled
+        table = fit_evidence(answers, need, sizes, settings.smoothing, part.children / len(need))
+        given = np.take_along_axis(table.T, part.answers, axis=0)
+        means = given.sum(axis=0) / np.maximum((part.answers >= 0).sum(axis=0), 1)
+        return np.stack([table, -means[:, None] * (np.arange(table.shape[1]) < sizes[:, None])])
 
     inner = [(evidence(part), rows) for part, rows in list(sample.splits(INNER_FOLDS, rng))]
-    prevalence, totals, slope = float(sample.outcome.mean()), np.empty(len(sample)), 1.0
+    prevalence, weights = float(sample.outcome.mean()), np.array([1.0, 0.0])
     if settings.calibrate:
-        for table, rows in inner:
-            totals[rows] = summed(table, sample.answers[rows])
-        # No intercept is fitted, so that no points still means the prevalence.
-        fit = fit_glm(
-            totals[:, None], sample.outcome, BINOMIAL, offset=logit(prevalence), ridge=0.1
-        )
-        slope = float(np.clip(fit.coefficients[0], *SLOPE_LIMITS))
-    for table, rows in inner:
-        totals[rows] = summed(points(table, slope), sample.answers[rows])
+        sums = np.empty((len(sample), 2))
+        for tables, rows in inner:
+            sums[rows] = np.column_stack([summed(each, sample.answers[rows]) for each in tables])
+        weights = _calibration(sums, sample.outcome)
 
-    final = points(evidence(sample), slope)
+    def points(tables: np.ndarray) -> np.ndarray:
+        scaled = np.tensordot(weights, tables, 1) * POINTS_PER_LOG_ODDS
+        return np.rint(scaled) + 0.0 if settings.calibrate else scaled
+
+    totals = np.empty(len(sample))
+    for tables, rows in inner:
+        totals[rows] = summed(points(tables), sample.answers[rows])
+    final = points(evidence(sample))
     model = NeedModel(
         training=training,
         children=sample.children,
         prevalence=prevalence,
         points=tuple(tuple(row[:size].tolist()) for row, size in zip(final, sizes, strict=True)),
-        slope=slope,
+        slope=weights[0],
         cutoff_points=cutoff_for(totals[sample.outcome == 1], settings.sensitivity),
     )
     linear = logit(prevalence) + totals / POINTS_PER_LOG_ODDS
     return NeedFit(model, -float(BINOMIAL.log_likelihood(sample.outcome, linear).mean()), totals)
+
+
+def _calibration(sums: np.ndarray, need: np.ndarray) -> np.ndarray:
+    """One slope on the summed evidence, and the weight of the items' centering.
+
+    An intercept would move the empty form off the prevalence, and with none the mean chance falls
+    short of it. The centering does an intercept's job, but only through answered items.
+    """
+    prior = logit(need.mean())
+    both = fit_glm(sums, need, BINOMIAL, offset=prior, ridge=RIDGE).coefficients
+    slope = np.clip(both[0], *SLOPE_LIMITS)
+    rest = fit_glm(sums[:, 1:], need, BINOMIAL, offset=prior + slope * sums[:, 0], ridge=RIDGE)
+    return np.array([slope, rest.coefficients[0]])
 
 
 def cutoff_for(totals_in_need: np.ndarray, sensitivity: float) -> float:

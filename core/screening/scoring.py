@@ -8,7 +8,7 @@ from core.jobs.parallel import parallel_map
 from core.jobs.progress import Progress
 from core.results import Result, Table
 from core.screening.forms import CHILD_FORM_AGE, TOOLKIT_FORMS
-from core.screening.groups import summarize
+from core.screening.groups import CHANGE, EVERYONE, summarize
 from core.screening.settings import TOOLKIT_NAMES, ScoringSettings
 from core.screening.survey import answers_in, of_forms
 from core.screening.toolkit import Toolkit, Toolkits
@@ -41,6 +41,16 @@ class ScoredResult(Result):
             )
         if "score" in scored:
             parts.append(f"The mean predicted score is {scored['score'].mean():.1f}.")
+        for change in self.groups[self.groups["period"] == CHANGE].itertuples():
+            if change.group == EVERYONE and change.measure != "referred":
+                what, scale = {
+                    "need": ("percentage likely in need", 100),
+                    "score": ("mean score", 1),
+                }[change.measure]
+                estimate, low, high = (
+                    scale * x for x in (change.estimate, change.low, change.high)
+                )
+                parts.append(f"The {what} changed by {estimate:+.1f} ({low:+.1f} to {high:+.1f}).")
         return " ".join(parts)
 
 

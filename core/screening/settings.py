@@ -115,7 +115,7 @@ class ScreeningSettings(Settings):
     calibrate: bool = Field(
         True,
         title="Calibrate",
-        description="Scales all points by one slope, and rounds them to whole numbers.",
+        description="Scales all points by one slope, then centers and rounds them.",
     )
     seed: Seed = 1
 

@@ -1,0 +1,45 @@
+import io
+import re
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from core.screening.toolkit_file import load_toolkits
+from core.tables.upload import Upload
+
+
+def test_a_dragged_cutoff_reaches_the_nomogram_the_school_and_the_saved_file(visitor, tmp_path):
+    page = visitor.page
+    visitor.open("screening")
+    assert "unfit for screening real children" in visitor.text()
+    page.get_by_role("slider", name="Referral cut-off").press("End")
+    page.get_by_role("button", name="Back to the target").wait_for()
+    visitor.settle()
+    saved = visitor.download("Save the toolkits")
+    need = load_toolkits(Upload("toolkit.json", saved)).fullest.need
+    assert need.cutoff_points > 0
+
+    visitor.click("Nomogram", "tab")
+    for row in range(3):
+        page.locator(".nomogram .item").nth(row).locator("button").first.click()
+    total = sum(points[0] for points in need.points[:3])
+    reading = f"{total:.0f} points: {need.probability(total):.0%} chance of need, no referral"
+    expect(page.locator(".nomogram .reading")).to_contain_text(reading)
+    printed = visitor.context.new_page()
+    printed.set_content(visitor.download("Download the printable nomogram").decode())
+    assert len(re.findall(rb"/Type /Page\b", printed.pdf(format="Letter"))) == 1
+    printed.close()
+
+    visitor.click("A whole school", "tab")
+    scored = pd.read_csv(io.BytesIO(visitor.download("Download every child's result")))
+    older = scored.query("screen_toolkit == 'both_demographics'")
+    assert (older["screen_refer"] == (older["screen_points"] >= need.cutoff_points)).all()
+
+    (tmp_path / "toolkit.json").write_bytes(saved)
+    page.get_by_text("Open a saved toolkit").click()
+    visitor.settle()
+    visitor.upload(tmp_path / "toolkit.json")
+    visitor.click("One child", "tab")
+    assert "With no answers, this is the average child" in visitor.text()
+    visitor.choose("Mouth hurts", "Often")
+    assert "The answers that weighed most" in visitor.text()

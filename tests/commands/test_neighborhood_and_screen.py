@@ -1,0 +1,54 @@
+import pandas as pd
+import pytest
+
+from cli import main
+from core.demo.residents import demo_residents
+from core.demo.survey import demo_school, demo_survey
+
+
+def test_neighborhood_repeats_from_its_settings_and_reads_a_european_file(tmp_path):
+    data, people = tmp_path / "people.csv", demo_residents(200)
+    people.to_csv(data, index=False)
+    flags = ["--value", "Vaccinated", "--radii", "20", "40", "--crs", "planar"]
+    main(["neighborhood", str(data), *flags, "--out", str(tmp_path / "first")])
+    curve = pd.read_csv(tmp_path / "first/neighborhood.csv")
+    assert list(curve) == ["filter", "size", "mse", "isolated"]
+    assert curve.query("filter == 'radius'")["size"].tolist() == [20, 40]
+    means = pd.read_csv(tmp_path / "first/neighborhood-means.csv")
+    assert means[list(people)].equals(people) and means["neighborhood_mean"].between(0, 1).all()
+
+    people.to_csv(data, index=False, sep=";", decimal=",")
+    settings = ["--settings", str(tmp_path / "first/settings.toml")]
+    main(["neighborhood", str(data), *settings, "--out", str(tmp_path / "again")])
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "again/neighborhood.csv"), curve)
+
+
+def test_screen_saves_a_toolkit_and_scores_with_it(tmp_path):
+    demo_survey(200).to_csv(tmp_path / "examined.csv", index=False)
+    demo_school(30).to_csv(tmp_path / "school.csv", index=False)
+    flags = ["--need", "needs_treatment", "--preset", "published"]
+    main(["screen", str(tmp_path / "examined.csv"), *flags, "--out", str(tmp_path / "trained")])
+    performance = pd.read_csv(tmp_path / "trained/performance.csv")
+    assert list(performance)[:6] == ["toolkit", "training", "metric", "estimate", "low", "high"]
+    assert performance.eval("low <= estimate <= high").all()
+
+    flags = ["--toolkit", str(tmp_path / "trained/toolkit.json"), "--by", "school"]
+    main(["screen", str(tmp_path / "school.csv"), *flags, "--out", str(tmp_path / "scored")])
+    scored = pd.read_csv(tmp_path / "scored/scored.csv")
+    assert ((scored["screen_toolkit"] == "parent") == (scored["age"] < 8)).all()
+    groups = pd.read_csv(tmp_path / "scored/groups.csv").query("measure == 'referred'")
+    expected = scored.groupby("school")["screen_refer"].mean()
+    assert groups["estimate"][1:].tolist() == pytest.approx(expected.tolist())
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["neighborhood"], ["screen"], ["screen", "--need", "vaccinated", "--by", "x"]],
+)
+def test_bad_input_exits_2_and_writes_nothing(tmp_path, arguments):
+    demo_residents(20).to_csv(tmp_path / "data.csv", index=False)
+    with pytest.raises(SystemExit, match="2"):
+        main(
+            [arguments[0], str(tmp_path / "data.csv"), *arguments[1:], "--out", str(tmp_path / "o")]
+        )
+    assert not (tmp_path / "o").exists()

@@ -56,7 +56,8 @@ def draw_marks(
     fills = np.array([color(each.color) for each in marks])
     edges = np.where(hollow, fills, [color(each.edge) for each in marks])
     drawn = axes.scatter(
-        *places.T,
+        places[:, 0],
+        places[:, 1],
         s=(2 * radii[mark]) ** 2,
         facecolors=np.where(hollow, color(""), fills)[mark],
         edgecolors=edges[mark],
@@ -89,7 +90,9 @@ def draw_layer(
             inside = np.flatnonzero(shapely.intersects(shapely.envelope(layer.shapes), seen))
             collection = PathCollection(
                 _paths(shapely.clip_by_rect(layer.shapes[inside], *seen.bounds)),
-                facecolors=[color(layer.fills[each]) for each in inside] if layer.fills else "none",
+                facecolors=[color(layer.fills[each]) for each in inside.tolist()]
+                if layer.fills
+                else "none",
                 edgecolors=color(layer.edge),
                 linewidths=layer.width * pixel,
                 joinstyle="round",
@@ -110,7 +113,7 @@ def draw_layer(
 def _write_labels(axes: Axes, layer: Labels, size: float) -> None:
     halo = [Stroke(linewidth=size / 3, foreground="#ffffffe8")]
     to_points = 72 / axes.figure.dpi
-    left, bottom, right, top = axes.bbox.extents * to_points
+    left, bottom, right, top = np.multiply(axes.bbox.extents, to_points)
     written: list[tuple[float, float, float]] = []
     for place, text in zip(layer.places, layer.texts, strict=True):
         x, y = axes.transData.transform(place) * to_points
@@ -119,7 +122,7 @@ def _write_labels(axes: Axes, layer: Labels, size: float) -> None:
             continue
         if all(abs(x - at) > half + reach or abs(y - up) > 2.4 * size for at, up, reach in written):
             written.append((x, y, half))
-            style = type_style(size, True) | {"ha": "center", "va": "center"}
+            style: dict[str, Any] = type_style(size, True) | {"ha": "center", "va": "center"}
             # A halo turns text into outlines, so the words are written again as text.
             for effects, ink in ((halo, "white"), ([], color("ink"))):
-                axes.text(*place, text, color=ink, path_effects=effects, **style)
+                axes.text(place[0], place[1], text, color=ink, path_effects=effects, **style)

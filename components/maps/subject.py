@@ -9,6 +9,7 @@ import pandas as pd
 from core.mapping.areas import Areas, Hexagons, hexagon_areas, region_areas
 from core.mapping.privacy import Homes, displaced, new_secret
 from core.mapping.sample_next import suggest_samples
+from core.spatial.outlines import Outlines
 from core.study.study import Study
 from core.validation.results import Imputation
 
@@ -20,6 +21,8 @@ class Subject:
     study: Study
     imputation: Imputation
     secret: int = field(default_factory=new_secret, repr=False)
+    outlines: Outlines | None = None
+    """The regions' outlines, if the user gave any."""
     _suggestions: dict[int, pd.DataFrame] = field(default_factory=dict)
     _hexagons: dict[float | None, Hexagons] = field(default_factory=dict)
 
@@ -43,7 +46,7 @@ class Subject:
 
     @cached_property
     def regions(self) -> Areas:
-        return region_areas(self.study, self.homes, self.hexagons())
+        return region_areas(self.study, self.homes, self.hexagons(), self.outlines)
 
     @cached_property
     def displaced_places(self) -> np.ndarray:

@@ -13,9 +13,11 @@ from components.widgets.form import settings_form
 from components.widgets.imputation import USES, current_validation
 from components.widgets.jobs import analysis
 from components.widgets.state import workspace
+from components.widgets.study import OUTLINES
 from core.mapping.privacy import new_secret
 from core.mapping.settings import LayerName, MapSettings, SurfaceSettings
 from core.mapping.surface import predict_surface, sources_by_size
+from core.study.outline_file import read_outlines
 from core.study.study import Study
 from core.validation.results import Imputation
 from core.validation.threshold import ThresholdSettings
@@ -27,7 +29,13 @@ def current_subject(study: Study, imputation: Imputation) -> Subject:
     space = workspace()
     # One secret for the whole visit, since several displacements could be averaged.
     secret = space.derived("map.secret", [], new_secret)
-    return space.derived("map.subject", USES, lambda: Subject(study, imputation, secret))
+
+    def gather() -> Subject:
+        upload = space.uploads.get(OUTLINES)
+        outlines = read_outlines(upload, study.settings.outline_name)[0] if upload else None
+        return Subject(study, imputation, secret, outlines)
+
+    return space.derived("map.subject", USES, gather)
 
 
 def choose_view(subject: Subject) -> View | None:
@@ -64,10 +72,10 @@ def choose_view(subject: Subject) -> View | None:
             predict_surface, study, subject.imputation.settings, space.get(SurfaceSettings)
         )
         surface = analysis("surface", [*USES, SurfaceSettings.section], predict)
-        return surface and replace(view, surface=surface)
+        return replace(view, surface=surface) if surface else None
     if settings.color == "error" and "error" in measures(layer):
         validation = current_validation(study)
-        return validation and replace(view, validation=validation)
+        return replace(view, validation=validation) if validation else None
     return view
 
 

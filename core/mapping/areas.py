@@ -1,6 +1,7 @@
 """Participants grouped into hexagons or regions, with a shape for each group."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import shapely
@@ -8,7 +9,14 @@ import shapely
 from core.errors import InputError
 from core.mapping.hexagons import HexagonGrid
 from core.mapping.privacy import FEWEST_HOMES, Homes
-from core.spatial.outlines import OutlineKind, bundled, count_inside, projected, projected_land
+from core.spatial.outlines import (
+    OutlineKind,
+    Outlines,
+    bundled,
+    count_inside,
+    on_plane,
+    projected_land,
+)
 from core.study.study import Study
 
 WIDTHS_KM = (
@@ -77,22 +85,27 @@ def hexagon_areas(homes: Homes, width_km: float | None = None) -> Hexagons:
     )
 
 
-def region_areas(study: Study, homes: Homes, hexagons: Hexagons) -> Areas:
-    """On bundled outlines where the regions are those, and else on approximate ones."""
+def region_areas(
+    study: Study, homes: Homes, hexagons: Hexagons, own: Outlines | None = None
+) -> Areas:
+    """On the user's own or the bundled outlines where the regions are those; else approximate."""
     area, names = np.where(study.placed, study.region.codes, -1), study.region.names
     counts = homes.count(area, len(names))
     kinds: tuple[OutlineKind, ...] = ("counties", "states", "countries")
-    for kind in kinds if study.geographic else ():
-        if (found := _matching_outlines(study, area, kind)) is not None:
-            shapes = np.append(projected(kind, homes.plane.across_180), shapely.Polygon())[found]
+    choices = chain([own.merged()] if own else [], map(bundled, kinds))
+    for outlines in choices if study.geographic else ():
+        if (found := _matching_outlines(study, area, outlines)) is not None:
+            shapes = np.full(len(names), shapely.Polygon())
+            drawn = on_plane(outlines.shapes[found[found >= 0]], homes.plane.across_180)
+            shapes[found >= 0] = shapely.simplify(drawn, np.sqrt(shapely.area(drawn)) / 300)
             return Areas(shapes, area, names, counts, "")
     shapes = _approximate_outlines(homes, area, counts, hexagons)
     return Areas(shapes, area, names, counts, "Region outlines are approximate.")
 
 
-def _matching_outlines(study: Study, area: np.ndarray, kind: OutlineKind) -> np.ndarray | None:
-    """Each region's outline or -1, if the regions are of this kind by name or by their layout."""
-    outlines, names = bundled(kind), study.region.names
+def _matching_outlines(study: Study, area: np.ndarray, outlines: Outlines) -> np.ndarray | None:
+    """Each region's outline or -1, if the regions are these by name or by their layout."""
+    names = study.region.names
     rows = np.flatnonzero(area >= 0)
     rows = rows[np.lexsort((*study.xy[rows].T, area[rows]))]
     holder = np.full(len(area), -1)

@@ -38,6 +38,12 @@ class Outlines:
     def within(self, parent: str) -> "Outlines":
         return self.select(np.flatnonzero([each == parent for each in self.parents]))
 
+    def merged(self) -> "Outlines":
+        """One polygon or multipolygon for each name."""
+        names, codes = np.unique(self.names, return_inverse=True)
+        shapes = [shapely.union_all(self.shapes[codes == each]) for each in range(len(names))]
+        return Outlines(tuple(names.tolist()), shapely.buffer(shapes, 0))
+
     def containing(self, xy: np.ndarray) -> np.ndarray:
         """The position of the area that holds each place, or -1."""
         found = np.full(len(xy), -1)
@@ -60,7 +66,11 @@ def bundled(kind: OutlineKind) -> Outlines:
 @cache
 def projected(kind: OutlineKind, across_180: bool) -> np.ndarray:
     """Bundled outlines on the plane, in their own order."""
-    shapes = shapely.transform(bundled(kind).shapes, Plane(True).project)
+    return on_plane(bundled(kind).shapes, across_180)
+
+
+def on_plane(shapes: np.ndarray, across_180: bool) -> np.ndarray:
+    shapes = shapely.transform(shapes, Plane(True).project)
     if not across_180:
         return shapes
     parts, owners = shapely.get_parts(shapes, return_index=True)

@@ -2,7 +2,6 @@
 
 import io
 import re
-import zlib
 from dataclasses import replace
 
 import numpy as np
@@ -82,11 +81,13 @@ def test_files_are_the_same_wherever_homes_lie_within_their_hexagons(subject):
     centers = hexagons.grid.centers(hexagons.cells)[hexagons.area]
     moved = 2 * centers - homes.places
     moved[:6] += 50_000
-    study = replace(subject.study, xy=homes.plane.unproject(moved))
+    study = replace(subject.study, xy=homes.plane.unproject(moved), ids=subject.study.ids[::-1])
     for panels in (False, True):
         pair = [(each, subject.imputation, 0.7, panels) for each in (subject.study, study)]
         assert map_html(*pair[0]) == map_html(*pair[1])
         assert map_png(*pair[0], size="column") == map_png(*pair[1], size="column")
+    pdfs = {re.sub(rb"D:\d+", b"", scene_image(default_scene(*each), "pdf")) for each in pair}
+    assert len(pdfs) == 1
 
 
 def test_panels_that_differ_by_one_home_look_the_same(subject):
@@ -98,14 +99,11 @@ def test_panels_that_differ_by_one_home_look_the_same(subject):
     assert not any("n =" in each.title for each in panels)
 
 
-@pytest.mark.parametrize("kind", ["svg", "pdf"])
-def test_vector_files_name_no_one(subject, kind):
-    content = scene_image(shared_scene(subject), kind)
-    streams = re.findall(rb"stream\n(x.*?)\nendstream", content, re.S)
-    text = (content + b"".join(zlib.decompress(each) for each in streams)).replace(b"\0", b"")
-    assert b"Chatham" in text.replace(b" ", b"")
-    assert b"child-" not in text
-    assert b"Lonely" not in text
+def test_an_svg_names_regions_but_no_one_in_them(subject):
+    svg = scene_image(shared_scene(subject), "svg")
+    assert b"Chatham" in svg
+    assert b"child-" not in svg
+    assert b"Lonely" not in svg
 
 
 @pytest.mark.parametrize(("size", "width"), [("slide", 2560), ("full", 2067), ("column", 1004)])

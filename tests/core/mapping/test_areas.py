@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import shapely
@@ -7,7 +9,7 @@ from hypothesis import strategies as st
 from core.errors import InputError
 from core.mapping.areas import commonest_levels, hexagon_areas
 from core.mapping.hexagons import HexagonGrid
-from core.spatial.outlines import bundled, projected
+from core.spatial.outlines import Outlines, bundled, projected
 from tests.map_studies import subject_of, towns
 
 
@@ -46,8 +48,18 @@ def test_counties_get_their_own_outlines_whatever_the_spelling():
     frame = towns()
     regions = subject_of(frame.assign(county=frame["county"].str.upper() + " COUNTY")).regions
     wake = bundled("counties").containing(np.array([[-78.64, 35.78]]))[0]
-    assert regions.shapes[regions.names.index("WAKE COUNTY")] == projected("counties", False)[wake]
+    drawn = regions.shapes[regions.names.index("WAKE COUNTY")]
+    assert (drawn ^ projected("counties", False)[wake]).area < drawn.area / 100
     assert regions.note == ""
+
+
+def test_the_users_own_outlines_come_first_and_pieces_of_one_region_join():
+    edges = [(-80, -79.3), (-79.3, -78.95), (-78.95, -78.5), (-78.5, -78)]
+    boxes = np.array([shapely.box(west, 35, east, 36.2) for west, east in edges])
+    own = Outlines(("Chatham", "Chatham", "Wake", "Johnston"), boxes)
+    subject = replace(subject_of(towns()), outlines=own)
+    corners = np.reshape(subject.regions.shapes[0].bounds, (2, 2))
+    np.testing.assert_allclose(subject.homes.plane.unproject(corners), [[-80, 35], [-78.95, 36.2]])
 
 
 def test_other_regions_get_approximate_outlines_that_touch_no_home():

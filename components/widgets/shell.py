@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Callable
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 
 from components.widgets.state import workspace
 from components.widgets.text import literal
@@ -13,6 +14,9 @@ from core.assets import ASSETS
 from core.errors import InputError
 from core.jobs.background import Job
 from core.project.warm_up import warm_up
+
+# Streamlit's server would otherwise pass any upload over 1 MB through a temporary file.
+MultiPartParser.spool_max_size = 0
 
 
 def show_page(render: Callable[[], None]) -> None:

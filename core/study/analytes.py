@@ -8,6 +8,7 @@ import pandas as pd
 from core.errors import InputError
 from core.study.headers import mentions, numeric_share, own_columns, terms
 from core.study.levels import holds_level_words
+from core.study.units import unit_in
 from core.tables.cells import sampled
 from core.tables.columns import column_kind
 from core.tables.measurements import (
@@ -18,7 +19,7 @@ from core.tables.measurements import (
     find_limit_column,
     same_numbers,
 )
-from core.tables.names import listed, squeezed, vocabulary, words
+from core.tables.names import listed, squeezed, unitless_words, vocabulary, words
 from core.tables.table import RawTable
 
 # With the USGS parameter codes, and the symbol, which counts only where it stands alone.
@@ -37,7 +38,7 @@ ANALYTES = {
     ),
 }
 _QUALIFIERS = RESULT_WORDS | vocabulary(
-    "mg ug g l mgl ugl mgperl per ppm ppb tot total dis diss dissolved ion water in level levels"
+    "tot total dis diss dissolved ion water in level levels"
     " mean avg average lab measured filtered category class cat"
 )
 _NOT_A_RESULT = (FLAG_WORDS | BELOW_WORDS | LIMIT_WORDS) | vocabulary(
@@ -60,7 +61,7 @@ def analyte_in(text: str, wanted: str | None = None) -> str | None:
 
 def _names(text: str, analyte: str) -> bool:
     names, symbol = ANALYTES[analyte]
-    others = {word for word in words(text) if not re.fullmatch(rf"{symbol}?\d*", word)}
+    others = {word for word in unitless_words(text) if not re.fullmatch(rf"{symbol}?\d*", word)}
     return mentions(text, names) or (symbol in terms(text) and others <= _QUALIFIERS)
 
 
@@ -72,12 +73,13 @@ def value_candidates(table: RawTable, analyte: str | None) -> list[str]:
         or [name for name in columns if analyte_in(table.notes.get(name, ""), wanted)]
         for wanted in ([analyte] if analyte else ANALYTES)
     ]
-    general = [name for name in columns if set(words(name)) <= _QUALIFIERS | {"comb"}]
+    general = [name for name in columns if unitless_words(name) <= _QUALIFIERS | {"comb"}]
     groups.append(
-        [name for name in general if terms(name) & (RESULT_WORDS | {"ppm", "ppb", "mg", "ug"})]
+        [name for name in general if terms(name) & RESULT_WORDS or unit_in(name)]
         or [name for name in general if "level" in terms(name)]
     )
-    groups.append([name for name in columns if terms(name) & RESULT_WORDS and _has_list(table)])
+    if _parameter_columns(table):
+        groups.append([name for name in columns if terms(name) & RESULT_WORDS])
     for group in groups:
         ranks = {name: _rank(table, name) for name in group}
         best = [name for name, rank in ranks.items() if 0 < rank == max(ranks.values())]
@@ -94,6 +96,12 @@ def guess_value(table: RawTable, analyte: str | None) -> str:
         raise InputError(
             f"More than one column could be the measurement: {listed(found)}. Choose one (--value)."
         )
+    for name in own_columns(table):
+        if analyte_in(name, analyte) and not terms(name) & _NOT_A_RESULT:
+            raise InputError(
+                f"The column {name} holds no concentrations or levels that can be read. "
+                "Correct it, or choose another (--value)."
+            )
     raise InputError(
         f"No column looks like measurements of {analyte or 'fluoride'}. Choose one (--value) "
         f"from: {listed(own_columns(table))}. If the results are in another file, join it (--join)."
@@ -127,10 +135,6 @@ def _parameter_columns(table: RawTable) -> list[str]:
     return [
         name for name in table.cells if terms(name) & _PARAMETER and not terms(name) & RESULT_WORDS
     ]
-
-
-def _has_list(table: RawTable) -> bool:
-    return bool(_parameter_columns(table))
 
 
 def _rank(table: RawTable, column: str) -> int:

@@ -9,7 +9,7 @@ from core.spatial.ground import location_codes
 from core.study.analytes import analyte_rows
 from core.study.coordinates import read_coordinates
 from core.study.exposure import read_exposure
-from core.study.regions import read_regions, single_category
+from core.study.regions import read_regions
 from core.study.repeats import read_precision, settle_repeats
 from core.study.roles import guesses_made, measurement_roles, other_roles
 from core.study.settings import StudySettings
@@ -83,7 +83,7 @@ def build_study(
 
 def _read_sources(table: RawTable, column: str) -> Categories:
     if not column:
-        return single_category(len(table.cells), "All")
+        return Categories(np.zeros(len(table.cells), int), ("All",))
     found = categories(table, column, frozenset({"water"}))
     if len(found.names) > MAX_SOURCES:
         raise InputError(

@@ -15,11 +15,11 @@ from core.tables.table import RawTable
 
 _DEGREE_NAMES = {
     "x": vocabulary(
-        "lon long lng longi longitude longitud longitudine laengengrad langengrad lengtegraad"
-        " boylam bujur londd longdd declong gpslon gpslong 经度 経度 долгота"
+        "lon long lng longi longitude longitud longitudine laengengrad langengrad"
+        " lange lengtegraad boylam bujur londd longdd declong gpslon gpslong 经度 経度 долгота"
     ),
     "y": vocabulary(
-        "lat lati latitude latitud latitudine breitengrad breedtegraad enlem lintang latdd declat"
+        "lat lati latitude latitud latitudine breitengrad breite breedtegraad enlem lintang latdd declat"
         " gpslat 纬度 緯度 широта"
     ),
 }
@@ -39,17 +39,18 @@ _ANGLE = re.compile(
 )
 
 
-def coordinate_columns(table: RawTable, x: str | None, y: str | None) -> tuple[str, str]:
-    if x and y:
-        found = find_column(table, x), find_column(table, y)
-    else:
-        found = _choose(table, "x", x), _choose(table, "y", y)
+def coordinate_columns(
+    table: RawTable, x: str | None, y: str | None, projected: bool = False
+) -> tuple[str, str]:
+    """A guess goes with the other column and with the coordinate system: degrees or not."""
+    projected = projected or any(name and not names_degrees(name) for name in (x, y))
+    found = _choose(table, "x", x, projected), _choose(table, "y", y, projected)
     if found[0] == found[1]:
         raise InputError(f"{found[0]} cannot be both coordinates. Give x and y a column each.")
     return found
 
 
-def coordinate_candidates(table: RawTable, axis: str) -> list[str]:
+def coordinate_candidates(table: RawTable, axis: str, projected: bool = False) -> list[str]:
     """The columns with the best claim: degrees before a plane, decimals before whole numbers."""
     if table.geometry:
         return [table.geometry["xy".index(axis)]]
@@ -65,7 +66,7 @@ def coordinate_candidates(table: RawTable, axis: str) -> list[str]:
                 fits = in_degrees and np.median(np.abs(known)) <= 360
                 is_bare = len(terms(name)) == 1 and not in_degrees
                 is_fine = (known % 1 != 0).any() or np.median(np.abs(known)) > 1000
-                ranks[name] = is_fine, fits, np.isfinite(numbers).any(), is_bare
+                ranks[name] = is_fine, fits != projected, np.isfinite(numbers).any(), is_bare
     best = [name for name, rank in ranks.items() if rank == max(ranks.values())]
     best.sort(key=lambda name: (table.cells[name] == "").sum())
     return best[:1] if all(same_numbers(table, best[0], name) for name in best[1:]) else best
@@ -92,10 +93,10 @@ def coordinate_values(table: RawTable, column: str) -> np.ndarray:
     return _with_angles(table.cells[column], numbers, parsed.are(Cell.TEXT))
 
 
-def _choose(table: RawTable, axis: str, given: str | None) -> str:
+def _choose(table: RawTable, axis: str, given: str | None, projected: bool) -> str:
     if given:
         return find_column(table, given)
-    found = coordinate_candidates(table, axis)
+    found = coordinate_candidates(table, axis, projected)
     if len(found) == 1:
         return found[0]
     if found:

@@ -8,8 +8,10 @@ import numpy as np
 from core.errors import InputError
 from core.results import Decision
 from core.study.coordinate_columns import coordinate_columns, coordinate_values, names_degrees
+from core.study.headers import terms
 from core.study.misplaced import Fault, find_faults, on_globe
 from core.tables.cells import noted
+from core.tables.names import plain
 from core.tables.table import RawTable
 
 FAULTS = {
@@ -68,21 +70,27 @@ def read_coordinates(
 def inspect_coordinates(
     table: RawTable, x: str | None, y: str | None, crs: str | None, fix: bool, keep_far: bool
 ) -> Coordinates:
-    x, y = coordinate_columns(table, x, y)
-    given = np.column_stack([coordinate_values(table, x), coordinate_values(table, y)])
     planar = (crs or "").strip().casefold() == "planar"
     system = None if planar or not crs else _system(crs)
+    x, y = coordinate_columns(table, x, y, bool(system and system.is_projected))
+    given = np.column_stack([coordinate_values(table, x), coordinate_values(table, y)])
+    _check_pair(given, x, y, system)
     geographic = system.is_geographic if system else not planar and _are_degrees(given, x)
     decisions: tuple[Decision, ...] = ()
     if geographic:
         given = _within_180(given)
+        if not (crs or names_degrees(x)):
+            text = f"{x} and {y} are taken as degrees. If they are not, say so (--crs planar)."
+            decisions = (Decision(text=text),)
     elif not crs:
         text = (
             f"{x} and {y} are not degrees, so they are taken as meters on a plane, with no base "
             "map. A coordinate system (--crs), such as EPSG:32616, puts them on one."
         )
         decisions = (Decision(text=text),)
-    faults, repaired = find_faults(given, geographic, keep_far or (planar and _has_origin(given)))
+    trusting = keep_far or (not geographic and _has_origin(given))
+    mirrored = geographic and _mirrors_us_counties(table, given)
+    faults, repaired = find_faults(given, geographic, trusting, mirrored)
     if system and not geographic:
         given, repaired = _to_degrees(given, system), _to_degrees(repaired, system)
         _check_area(repaired, system)
@@ -105,6 +113,35 @@ def inspect_coordinates(
     return Coordinates(x, y, xy, geographic, unusable, decisions, faults, given, repaired)
 
 
+def _check_pair(xy: np.ndarray, x: str, y: str, system: Any) -> None:
+    known = np.abs(xy[np.isfinite(xy).all(axis=1)])
+    if len(known) == 0:
+        return
+    small = np.median(known, axis=0) <= 360
+    in_degrees = small & [names_degrees(x), names_degrees(y)]
+    if in_degrees.any() and not small.all():
+        raise InputError(f"Only one of {x} and {y} is in degrees. Choose a pair (--x, --y).")
+    if small.all() and system and system.is_projected:
+        raise InputError(
+            f"{x} and {y} look like degrees, which need no coordinate system (--crs). Leave it out."
+        )
+
+
+def _mirrors_us_counties(table: RawTable, xy: np.ndarray) -> bool:
+    """Without their minus signs, US longitudes fall on land in Asia. Their counties tell."""
+    column = next((name for name in table.cells if "county" in terms(name)), None)
+    rows = np.flatnonzero(on_globe(xy) & (xy[:, 0] > 60) & (xy[:, 1] > 17))
+    if not column or len(rows) < np.isfinite(xy[:, 0]).sum() / 2:
+        return False
+    from core.spatial.outlines import bundled
+
+    rows, counties = rows[:: len(rows) // 100 + 1], bundled("counties")
+    found = np.array([*counties.names, "?"])[counties.containing(xy[rows] * (-1, 1))]
+    cells = table.cells[column].iloc[rows]
+    agree = [plain(name) in plain(cell) for name, cell in zip(found, cells, strict=True)]
+    return sum(agree) > len(agree) / 2
+
+
 def _are_degrees(xy: np.ndarray, x: str) -> bool:
     """Columns that are named for degrees get the benefit of more doubt."""
     known = xy[np.isfinite(xy).all(axis=1)]
@@ -113,7 +150,10 @@ def _are_degrees(xy: np.ndarray, x: str) -> bool:
     if names_degrees(x):
         return bool((np.abs(known) <= 360).all(axis=1).mean() >= 0.5)
     fits = on_globe(known).mean() >= 0.95 or on_globe(known[:, ::-1]).mean() >= 0.95
-    return bool(fits and (known % 1 != 0).any())
+    # Whole numbers, the unit square and a square of 100 by 100 are local grids.
+    is_grid = (known % 1 == 0).all() or np.abs(known).max() <= 1
+    is_grid |= known.min() >= 0 and np.ptp(known, axis=0).min() > 75
+    return bool(fits and not is_grid)
 
 
 def _has_origin(xy: np.ndarray) -> bool:

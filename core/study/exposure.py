@@ -44,7 +44,7 @@ def read_exposure(
         own = [name for name in (column, settings.nondetect_flag, settings.detection_limit) if name]
         blanked = {name: table.cells[name].mask(hidden, "") for name in own}
         table = replace(table, cells=table.cells.assign(**blanked))
-    units = stated_units(table, column)
+    units = stated_units(table, column, settings.detection_limit)
     units[hidden] = ""
     if given := given_levels(table, column, settings, settings.unit or max(pd.unique(units))):
         level, names, more = given
@@ -99,6 +99,11 @@ def _common_unit(
     """The unit of the cuts, and what to divide each row's result by to be in it."""
     counts = pd.Series(units[measured & (units != "")]).value_counts().sort_index()
     own = counts.idxmax() if len(counts) else ""
+    if len(counts) > 1 and settings.cuts and not settings.unit:
+        raise InputError(
+            f"{settings.value} mixes {listed(counts.index.tolist())}. Say which of them the cut "
+            "points are in (--unit)."
+        )
     if settings.unit:
         own = unit_in(settings.unit) or settings.unit.strip()
     target = own if settings.cuts else "mg/L"

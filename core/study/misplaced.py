@@ -40,10 +40,13 @@ def on_globe(xy: np.ndarray) -> np.ndarray:
     return (np.abs(xy[:, 0]) <= 180) & (np.abs(xy[:, 1]) <= 90)
 
 
-def find_faults(xy: np.ndarray, geographic: bool, trusting: bool) -> tuple[np.ndarray, np.ndarray]:
+def find_faults(
+    xy: np.ndarray, geographic: bool, trusting: bool, mirrored: bool
+) -> tuple[np.ndarray, np.ndarray]:
     """Each row's `Fault`, and where it most likely belongs (NaN if there is no telling).
 
-    A trusting check doubts only what is impossible.
+    A trusting check doubts only what is impossible. `mirrored` says that most longitudes are known
+    to have lost their minus sign.
     """
     faults, repaired = np.zeros(len(xy), np.int8), xy.copy()
     if geographic:
@@ -54,6 +57,8 @@ def find_faults(xy: np.ndarray, geographic: bool, trusting: bool) -> tuple[np.nd
     if geographic:
         turned = xy[faults == Fault.IMPOSSIBLE, ::-1]
         reference = np.vstack([reference, turned[on_globe(turned)]])
+    if mirrored and not trusting:
+        reference[:, 0] = -np.abs(reference[:, 0])
     repaired[faults > 0] = np.nan
     if len(reference) == 0:
         return faults, repaired
@@ -116,7 +121,9 @@ def _whole_repair(bulk: np.ndarray) -> Repair | None:
     if _inhabited(bulk).mean() >= 0.2:
         return None
     for _, repair in _REPAIRS:
-        if _inhabited(repair(bulk), margin=0.1).mean() >= 0.9:
+        moved = repair(bulk)
+        # Minus signs get lost, but hardly appear from nowhere in a whole file.
+        if (moved < 0).sum() >= (bulk < 0).sum() and _inhabited(moved, 0.1).mean() >= 0.9:
             return repair
     return None
 

@@ -23,20 +23,17 @@ APART_KM = 150.0
 SURELY_APART_KM = 1000.0
 
 
-def single_category(rows: int, name: str) -> Categories:
-    return Categories(np.zeros(rows, int), (name,))
-
-
 def read_regions(
     table: RawTable, column: str, xy: np.ndarray, geographic: bool, outlines: "Outlines | None"
 ) -> Categories:
     """With both a column and outlines, the outlines fill the column's gaps."""
-    if not column and outlines is None:
-        return single_category(len(xy), "All")
+    found = categories(table, column, FILLER) if column else None
+    if outlines is None and not (found and found.names):
+        empty = (Decision(text=f"{column} is empty, so the study is one region."),)
+        return Categories(np.zeros(len(xy), int), ("All",), empty if column else ())
     labels, decisions = np.full(len(xy), "", object), []
     placed, positions = np.isfinite(xy[:, 0]), ground_positions(xy, geographic)
-    if column:
-        found = categories(table, column, FILLER)
+    if found:
         labels, decisions = found.labels(), list(found.decisions)
     if outlines is not None:
         rows = (labels == "") & placed

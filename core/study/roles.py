@@ -165,6 +165,7 @@ def _guess_source(table: RawTable) -> str:
         is_named = parts - {"private", "is", "on", "drinking", "home", "uses"} in (
             *({"source"}, {"water", "source"}, {"watersource"}, {"water", "supply"}),
             *({"well"}, {"well", "water"}, {"source", "type"}, {"water", "source", "type"}),
+            {"well", "type"},
         )
         if 2 <= len(labels) <= MAX_SOURCES and (is_named or says_water):
             scores[name] = is_named + says_water / len(labels)

@@ -36,13 +36,24 @@ def unit_in(text: str) -> str:
     return ""
 
 
-def stated_units(table: RawTable, value: str) -> np.ndarray:
+def stated_units(table: RawTable, value: str, limit: str | None) -> np.ndarray:
+    """Each row's unit. A row with no number of its own takes that of its detection limit."""
+    units = _column_units(table, value)
+    if limit:
+        of_limits = _column_units(table, limit)
+        rows = (of_limits != "") & ~table.cells[value].str.contains("[1-9]").to_numpy()
+        units[rows] = of_limits[rows]
+    return units
+
+
+def _column_units(table: RawTable, value: str) -> np.ndarray:
     """Each row's unit, from its cell, a unit column, the header or a units row; "" if none."""
     units = np.full(len(table.cells), unit_in(value) or unit_in(table.notes.get(value, "")), object)
     allowed = _UNIT_WORDS | RESULT_WORDS | set(words(value)) | {"code", "cd", "of", "name"}
     columns = [
         name for name in table.cells if terms(name) & _UNIT_WORDS and set(words(name)) <= allowed
     ]
+    columns.sort(key=lambda name: -len(terms(name) & terms(value)))
     for name in columns[:1]:
         codes, texts = pd.factorize(table.cells[name])
         named = np.array([unit_in(text) for text in texts], object)[codes]

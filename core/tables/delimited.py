@@ -134,10 +134,12 @@ def _open_quote(row: int) -> InputError:
 
 def _check_quotes(grid: pd.DataFrame, separator: str, width: int) -> None:
     """A stray quotation mark makes one cell of the rows that follow it."""
-    whole_row = rf"[\r\n](?:[^\r\n{separator}]*[{separator}]){{{min(max(width - 1, 2), 200)}}}"
     for column in grid:
-        if (swallowed := matches(as_text(grid[column]), whole_row)).any():
-            raise _open_quote(grid.index[swallowed][0])
+        cells = grid[column][matches(as_text(grid[column]), r"[\r\n]")]
+        # In prose, a comma is followed by a space.
+        swallowed = cells.str.count(f"[{separator}](?! )") >= max(width - 1, 2)
+        if swallowed.any():
+            raise _open_quote(cells.index[swallowed][0])
 
 
 def _name_row_names(grid: pd.DataFrame, header: int) -> None:

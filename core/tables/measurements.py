@@ -10,7 +10,7 @@ from core.errors import InputError
 from core.results import Decision
 from core.tables.cells import Cell, noted, parse_cells, parse_column, sampled
 from core.tables.columns import NO, YES, missing_noted
-from core.tables.names import listed, plain, vocabulary, words
+from core.tables.names import listed, plain, unitless_words, vocabulary, words
 from core.tables.table import RawTable
 
 FLAG_WORDS = vocabulary(
@@ -25,8 +25,8 @@ RESULT_WORDS = vocabulary(
     " concentracion valeur resultat wert messwert"
 )
 _NEUTRAL = RESULT_WORDS | vocabulary(
-    "lab laboratory code cd text is of de than method reporting report quantitation quantification"
-    " deteccion lower minimum mg ug l ppm ppb"
+    "lab laboratory code text is of de than method reporting report quantitation quantification"
+    " deteccion lower minimum"
 )
 _BELOW_MARKS = vocabulary("< <= u uj lt l.t. less")
 _NINES = (99, 999, 9999, 99999, 999999)
@@ -97,7 +97,7 @@ def find_flag_column(table: RawTable, column: str) -> str | None:
         values = {plain(cell).strip() for cell in table.cells[name].unique()[:100]} - {""}
         if values <= YES | NO:
             # A bare "flag" of ones and zeros could mean anything.
-            tied = own & set(words(column)) - _NEUTRAL
+            tied = own & unitless_words(column) - _NEUTRAL
             if values and (tied or own & (BELOW_WORDS | DETECTED_WORDS)):
                 return name
         elif len(values) < 50 and _flagged(table, name).any():
@@ -136,12 +136,12 @@ def _companions(
     table: RawTable, column: str, marks: frozenset[str], allowed: frozenset[str]
 ) -> list[str]:
     """Headers with one of these words and none about another substance; the column's own first."""
-    own = set(words(column))
+    own = unitless_words(column)
     found = [
         name
         for name in table.cells
         if name != column
-        and (parts := set(words(name))) & marks
+        and (parts := unitless_words(name)) & marks
         and parts <= own | marks | allowed | _NEUTRAL
     ]
     return sorted(found, key=lambda name: -len(own & set(words(name)) - _NEUTRAL))

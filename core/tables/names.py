@@ -14,6 +14,12 @@ def words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", plain(spaced))
 
 
+def unitless_words(header: str) -> set[str]:
+    """Without units and "remark_cd"'s ending, so that what is left of Mg or Cd is the element."""
+    spaced = " ".join(words(header))
+    return set(re.sub(r"\b[mun]g ?(per ?)?l\b|\bpp[mb]\b|(?<=remark) cd\b", " ", spaced).split())
+
+
 def plain(text: str) -> str:
     """Lowercase, without accents, and with a "u" for "micro"."""
     decomposed = unicodedata.normalize("NFKD", text.casefold())

@@ -97,6 +97,11 @@ def _read_archive(content: bytes, settings: ReadSettings, unpacked: bool) -> Raw
     names = archive_members(archive, *_TABLE_ENDINGS.split())
     if unpacked or not names:
         raise InputError(f"The file is a document or archive with no table. Use {FORMATS_IN}.")
+    catalogs = archive_members(archive, ".sas7bcat")
+    if catalogs and len(tables := archive_members(archive, ".sas7bdat")) == 1:
+        return read_statistical(
+            archive.read(tables[0]), "sas7bdat", settings, archive.read(catalogs[0])
+        )
     if len(names) == 1:
         return _read(archive.read(names[0]), settings, unpacked=True)
     largest = max(names, key=lambda name: archive.getinfo(name).file_size)

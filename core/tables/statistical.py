@@ -19,8 +19,10 @@ from core.tables.text import as_text, text_frame, value_text
 _NO_ANSWER = re.compile(r"missing|refus|unknown|n.?t know|not (applic|asked|tested|meas|coll)")
 
 
-def read_statistical(content: bytes, kind: str, settings: ReadSettings) -> RawTable:
-    """`kind` is dta, sav, sas7bdat or xport."""
+def read_statistical(
+    content: bytes, kind: str, settings: ReadSettings, catalog: bytes = b""
+) -> RawTable:
+    """`kind` is dta, sav, sas7bdat or xport. SAS keeps its value labels in a separate catalog."""
     import pyreadstat
 
     read = getattr(pyreadstat, f"read_{kind}")
@@ -33,6 +35,10 @@ def read_statistical(content: bytes, kind: str, settings: ReadSettings) -> RawTa
         raise InputError("The SAS transport file is cut off. Save or download it again.")
     frame, about = read(io.BytesIO(content), **options)
     check_size(*frame.shape)
+    if catalog:
+        formats = pyreadstat.read_sas7bcat(io.BytesIO(catalog), encoding=settings.encoding)[1]
+        for name, label in about.variable_to_label.items():
+            about.variable_value_labels[name] = formats.value_labels.get(label, {})
 
     columns, value_codes, decisions = [], {}, []
     numbered = RawTable(frame.set_axis(frame.index + 1), settings)

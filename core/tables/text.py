@@ -65,7 +65,8 @@ def guard_formulas(text: pa.Array) -> pa.Array:
     risky = matches(text, f"(?s)^'*{_FORMULA}")
     if not risky.any():
         return text
-    risky &= ~matches(text, "^[+-][Ii]nf$")
+    # R's -Inf, and ditto marks such as --do--, which no spreadsheet can calculate.
+    risky &= ~matches(text, r"^([+-][Ii]nf|-+[\pL ]+-+)$")
     return pc.if_else(risky, pc.utf8_replace_slice(text, 0, 0, "'"), text)
 
 

@@ -34,9 +34,9 @@ def read_workbook(content: bytes, settings: ReadSettings) -> RawTable:
     )
     if settings.sheet:
         names = [find_sheet(book.sheet_names, settings.sheet)]
-    sheets = map(book.get_sheet_by_name, names)
-    sheet = next((each for each in sheets if each.width > 1), None)
-    sheet = sheet or book.get_sheet_by_name(names[0])
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+    first = next(sheets)
+    sheet = first if first.width > 1 else next((each for each in sheets if each.width > 1), first)
     check_size(sheet.total_height, sheet.total_width)
     rows = sheet.to_python(skip_empty_area=False)
     columns = [

@@ -96,6 +96,26 @@ def test_true_places_far_apart_or_across_a_meridian_keep_their_distances(xy):
     assert np.linalg.norm(ends[0] - ends[1]) == pytest.approx(meters / 1000, rel=0.02)
 
 
+def test_a_whole_file_without_minus_signs_is_told_by_its_counties():
+    columns = {"longitude": [78.6, 78.7, 78.9], "latitude": [35.8, 35.9, 35.1]} | results(3)
+    assert study_of(columns | {"county": ["Rutog"] * 3}).placed.all()
+    columns["county"] = ["Wake", "wake county", "Cumberland"]
+    with pytest.raises(InputError, match="minus sign"):
+        study_of(columns)
+    assert study_of(columns, fix_coordinates=True).xy[:, 0].tolist() == [-78.6, -78.7, -78.9]
+
+
+def test_degrees_and_meters_are_never_mixed():
+    columns = results(2) | {"easting": [500000, 500100], "northing": [3985000, 3985100]}
+    assert study_of(columns).settings.y == "latitude"
+    assert study_of(columns, x="easting").settings.y == "northing"
+    assert study_of(columns, crs="EPSG:32617").settings.y == "northing"
+    with pytest.raises(InputError, match="Only one of"):
+        study_of(columns, x="easting", y="latitude")
+    with pytest.raises(InputError, match="look like degrees"):
+        study_of(results(2), crs="EPSG:32617")
+
+
 def test_degrees_minutes_and_seconds():
     xy = [("79°30'36″W", "35°15'N"), ("79.51 W", "N 35 15 00"), ("-79 30 36", "35:15:00")]
     np.testing.assert_allclose(at(xy).xy, [[-79.51, 35.25]] * 3)

@@ -46,6 +46,11 @@ def test_two_candidates_are_asked_about(extra, flag):
         study_of(results(6) | extra)
 
 
+def test_magnesium_is_not_taken_for_a_unit():
+    with pytest.raises(InputError, match="No column looks like"):
+        study_of({"Mg (mg/L)": VALUES})
+
+
 def test_a_concentration_comes_before_its_category():
     extra = {"fluoride_level": [0, 1, 2] * 2, "fluoride_class": ["low", "mid", "high"] * 2}
     assert study_of(extra | results(6)).settings.value == "fluoride_mg_l"
@@ -69,7 +74,8 @@ def test_a_long_file_gives_only_its_fluoride_rows():
         "ResultDetectionConditionText": ["", "", "Not Detected", "", "", ""],
         "ResultMeasureValue": [0.9, 12, "", 400, 60, ""],
         "ResultMeasure/MeasureUnitCode": ["mg/l", "mg/l as N", "", "ug/l", "ug/l", ""],
-        "DetectionQuantitationLimitMeasure/MeasureValue": ["", "", 0.1, "", "", ""],
+        "DetectionQuantitationLimitMeasure/MeasureValue": ["", "", 100, "", "", ""],
+        "DetectionQuantitationLimitMeasure/MeasureUnitCode": ["", "", "ug/l", "", "", ""],
     }
     study = study_of(columns)
     assert study.level.tolist() == [2, -1, 0, 1, -1, -1]

@@ -109,6 +109,12 @@ def test_flags_about_something_else_are_left_alone():
     assert not measured(columns, "F").below.any()
 
 
+def test_magnesium_and_cadmium_are_not_taken_for_a_unit_or_a_code():
+    columns = {"F (mg/L)": ["", 0.5], "Mg_flag": ["<", "<"], "Cd_LOD": [1.5, 1.5]}
+    assert not measured(columns, "F (mg/L)").below.any()
+    assert measured({"result_va": [0.1, 0.5], "remark_cd": ["<", ""]}, "result_va").below[0]
+
+
 def test_nhanes_fills_in_the_limit_over_root_two():
     found = measured({"LBXBCD": [0.0707, 0.5], "LBDBCDLC": [1, 0]}, "LBXBCD")
     np.testing.assert_allclose(found.upper, [0.1, 0.5], rtol=1e-3)

@@ -66,6 +66,11 @@ def test_unnamed_and_repeated_columns_keep_their_cells():
     }
 
 
+def test_a_note_of_several_lines_is_one_cell():
+    table = read('id,F,note\n1,0.1,"a\nb, c, d, e"\n2,0.5,5" pipe\n')
+    assert table.cells["note"].tolist() == ["a\nb, c, d, e", '5" pipe']
+
+
 def test_row_names_as_r_writes_them():
     assert read('"x" "y"\n"1" 5 6\n"2" 7 8\n'.replace(" ", "\t")).cells["y"].tolist() == ["6", "8"]
 
@@ -92,6 +97,7 @@ def test_the_encoding_can_be_named():
         (CLEAN + "9,Car", "cut off"),
         (CLEAN + '9,"Cary,-79.4,1\n10,Cary,-79.5,2\n', "Row 5 opens a quotation mark"),
         (CLEAN + '9,Cary,-79.4,"1\n10,Cary,-79.5,2\n', "Row 5 opens a quotation mark"),
+        (CLEAN + '9,"Cary,-79.4,1\n10,Cary",-79.5,2\n', "Row 5 opens a quotation mark"),
         (CLEAN + "9,Cary,-79.4,0,25\n", "Row 5 has 5 cells"),
         (b"%PDF-1.7 ...", "PDF"),
         (b"\x89PNG\r\n", "picture"),

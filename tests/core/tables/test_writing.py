@@ -47,7 +47,20 @@ def test_what_is_written_reads_back(format, rows):
 
 def test_only_formulas_get_an_apostrophe():
     risky = ["=1+1", "@SUM(A1)", "+cmd|x", "-2+3", "\t=1", "-A1"]
-    safe = ["-79.5", "-79,5", "+1", "-1e-5", "-", "--", "<0.2", "a=b", "'tis", " 7 ", "-79 30 W"]
+    safe = [
+        "-79.5",
+        "-79,5",
+        "+1",
+        "-1e-5",
+        "-",
+        "--",
+        "<0.2",
+        "a=b",
+        "'tis",
+        " 7 ",
+        "-79 30 W",
+        "--do--",
+    ]
     frame = pd.DataFrame({"=h": risky + safe, "n": 1})
     rows = list(csv.reader(io.StringIO(csv_bytes(frame).decode())))
     assert [row[0] for row in rows] == [f"'{cell}" for cell in ["=h", *risky]] + safe

@@ -41,6 +41,7 @@ def records_input() -> Records:
     if source.use_study:
         with place:
             study = current_study()
+            st.caption("Covariates only: the study's measurements are filled on the Impute page.")
         roles = study.settings.id, study.settings.x, study.settings.y, study.settings.value
         reserved = tuple(name for name in roles if name and name in study.table.cells)
         return Records(study.table, (SLOT, "study"), reserved)

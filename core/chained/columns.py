@@ -65,7 +65,7 @@ def asked_models(table: RawTable, settings: MiceSettings) -> dict[str, str]:
 def read_column(table: RawTable, name: str, asked: str, typed_order: tuple[str, ...]) -> Column:
     kind = column_kind(table, name)
     if asked == "exclude":
-        return _left_out(table, name, "the settings say so")
+        return _left_out(table, name, "it was excluded")
     if kind == "empty" or (kind in LEFT_OUT and not asked):
         return _left_out(table, name, LEFT_OUT[kind])
     if asked in ("pmm", "norm") or (kind == "number" and not asked):

@@ -35,7 +35,7 @@ class Design:
         factors = np.full((len(terms), max(map(len, terms), default=1)), -1)
         for at, term in enumerate(terms):
             factors[at, : len(term)] = term
-        changing = np.array([unsettled[list(term)].any() for term in terms], bool)
+        changing = np.array([unsettled[list(term)].any() for term in terms], np.bool_)
         self.is_fixed = not changing.any()
         self._changing = factors[changing], starts[:-1][changing]
         self._is_fixed_column = np.repeat([True, *~changing], [1, *widths])

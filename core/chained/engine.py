@@ -99,7 +99,7 @@ def impute_chained(
         in_file_order = np.argsort(coded.order[coded.missing[target]])
         draws[coded.name(target)] = np.array([each[0][place][in_file_order] for each in chains])
         traces[coded.name(target)] = np.array([each[1][place] for each in chains])
-    for index in np.flatnonzero((coded.levels == 1) & coded.missing.any(axis=1)):
+    for index in np.flatnonzero((coded.levels == 1) & coded.missing.any(axis=1)).tolist():
         shape = count, coded.missing[index].sum()
         draws[coded.name(index)] = np.full(shape, coded.distinct[index][0])
     terms = {

@@ -25,7 +25,7 @@ def correlations(coded: Coded, target: int) -> tuple[np.ndarray, np.ndarray]:
     own = _scores(coded, target)
     gaps = coded.missing[target].astype(float), 1
     asked = coded.observed[target] | coded.missing[target]
-    for other in np.flatnonzero(coded.levels > 1):
+    for other in np.flatnonzero(coded.levels > 1).tolist():
         if other != target:
             theirs, seen = _scores(coded, other), coded.observed[other]
             with_values[other] = _canonical(own, theirs, seen & coded.observed[target])

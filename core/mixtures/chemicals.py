@@ -69,6 +69,9 @@ def read_chemicals(
     values, limits, below, blank = map(np.array, zip(*(each[0] for each in columns), strict=True))
     decisions = [decision for each in columns for decision in each[1]]
     with_limit = np.isin(names, list(given))
+    if given and not with_limit.all():
+        lacking = listed([name for name in names if name not in given])
+        decisions.insert(0, Decision(text=f"The given limits have none for {lacking}."))
     if settings.blanks == "nondetect":
         below |= blank
     elif settings.blanks == "auto" and blank[with_limit].any() and not below[with_limit].any():
@@ -85,7 +88,7 @@ def read_chemicals(
         affected = [name for name, own in zip(names, unstated, strict=True) if own.any()]
         decisions += noted(
             table,
-            unstated.any(axis=0),
+            unstated.sum(axis=0) > 0,
             f"with a non-detect that states no limit, in {listed(affected, 8)}: taken as under "
             "that chemical's lowest measured value.",
         )

@@ -112,8 +112,8 @@ def _replicate(
                 imputations=IMPUTATIONS,
                 iterations=settings.iterations // (IMPUTATIONS if method == "mice" else 1),
             )
-            cell = {"scenario": scenario, "nondetects": percent}
-            cell["method"] = method if percent else UNCENSORED
+            shown = method if percent else UNCENSORED
+            cell = {"scenario": scenario, "nondetects": percent, "method": shown}
             fitted = _fit(*study, percent, fitting, rng, progress)
             rows += [cell | {"truth": each} | row for each, row in zip(truths, fitted, strict=True)]
     return rows

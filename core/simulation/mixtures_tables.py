@@ -49,7 +49,7 @@ def summarize(estimates: pd.DataFrame, by: tuple[str, ...] = (*CELL, "truth")) -
     measures = [name for names in TABLES.values() for name in names]
     by_data_set = measured.groupby([*by, "replicate"], sort=False)[measures].mean()
     cells = by_data_set.groupby(list(by), sort=False)
-    return cells.mean().join(cells.sem(), rsuffix="_error").reset_index()
+    return cells.mean().join(cells.sem().add_suffix("_error")).reset_index()
 
 
 def paper_tables(estimates: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -77,13 +77,15 @@ def simulation_findings(estimates: pd.DataFrame) -> str:
     hardest = own[own["nondetects"].isin([0, own["nondetects"].max()])]
     null, *effects = SCENARIOS[scenario]
     power = hardest.pivot(index="method", columns="truth", values="power")
-    best = power.drop(UNCENSORED)[effects].sum(axis=1).idxmax()
+    total = power.drop(UNCENSORED)[effects].sum(axis=1)
+    best, *tied = total.index[np.isclose(total, total.max())]
+    ties = f" (tied with {', '.join(TITLES[method] for method in tied)})" if tied else ""
 
     def found(method: str) -> str:
         return " and ".join(f"{share:.0%}" for share in power.loc[method, effects])
 
     return (
-        f"At {own['nondetects'].max()}% non-detects, no method had more power than {TITLES[best]}. "
+        f"At {own['nondetects'].max()}% non-detects, {TITLES[best]} had the most power{ties}. "
         f"It found odds ratios of {effects[0]:.2f} and {effects[1]:.2f} in {found(best)} of "
         f"{estimates['replicate'].nunique()} data sets, against {found(UNCENSORED)} with nothing "
         f"censored, and gave {power.loc[best, null]:.0%} false positives."

@@ -15,7 +15,6 @@ def test_the_demo_answers_and_an_unconverged_upload_does_not(visitor, tmp_path):
     own = demo_mixture(150).rename(columns=lambda name: name.replace("pcb", "bde"))
     own.to_csv(tmp_path / "dust.csv", index=False)
     visitor.upload(tmp_path / "dust.csv")
-    visitor.click("Replace the data anyway")
     assert "goes with" not in visitor.text() and "bde_118" in visitor.text()
     visitor.page.get_by_text("Interactions, strata").click()
     visitor.fill("Most iterations", 20)

@@ -57,7 +57,9 @@ def test_every_way_to_mark_nondetects_gives_each_row_its_own_limit(columns):
 def test_a_table_of_limits_covers_words_zeros_and_fill_ins(limits):
     table = study(lead=["ND", 0, 2.5, "", *AMOUNTS[4:]])
     entries = limits_from_table(table_from_frame(pd.DataFrame(limits)), table)
-    found = prepared(table, limit=entries).census.iloc[0]
+    read = prepared(table, limit=entries)
+    found = read.census.iloc[0]
+    assert any("none for zinc" in each.text for each in read.decisions)
     assert (found["nondetects"], found["unmeasured"]) == (3, 1)
     assert lead(table, limit=entries)[1][:4].tolist() == [5, 5, 5, np.inf]
 

@@ -102,15 +102,17 @@ class MapPanel {
     const [near, far] = [pixel(west, south), pixel(east, north)];
     const room = ((far.x - near.x) * (near.y - far.y)) / scene.crowd;
     const size = this.map.getSize();
+    // A crowd is drawn a little less sharply, so that it keeps up with a drag.
+    const ratio = Math.min(devicePixelRatio, scene.crowd > 30000 ? 1.5 : 3);
     return {
       left: near.x,
       top: near.y,
       scale: ((far.x - near.x) * scene.unit) / (east - west),
       pointScale: Math.max(0.45, Math.min(1.5, room ** 0.25 / 2.7)),
-      ratio: devicePixelRatio,
+      ratio,
       width: size.x,
-      pixelWidth: Math.round(size.x * devicePixelRatio),
-      pixelHeight: Math.round(size.y * devicePixelRatio),
+      pixelWidth: Math.round(size.x * ratio),
+      pixelHeight: Math.round(size.y * ratio),
     };
   }
 

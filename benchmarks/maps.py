@@ -48,9 +48,11 @@ def build_seconds(cohort) -> float:
 
 def browser_times(visitor: Visitor, file: Path) -> tuple[float, np.ndarray]:
     page = visitor.page
-    visitor.open("data")
+    visitor.open("impute")
+    visitor.choose("Method", "KNN")
+    visitor.go("Data")
     visitor.upload(file)
-    visitor.go("Impute")
+    visitor.go("Impute")  # So that imputing and validating are not timed.
     link = page.get_by_test_id("stSidebarNav").get_by_role("link", name="Threshold", exact=True)
     start = time.perf_counter()
     link.click()

@@ -15,7 +15,7 @@ from core.validation.threshold import threshold_curve
 
 
 def render() -> None:
-    heading, targets = st.columns([3, 2], vertical_alignment="bottom")
+    heading, targets = st.columns([6, 5], vertical_alignment="bottom")
     with heading:
         page_header("Threshold", "How much error will you accept for a larger sample?")
         study = current_study()
@@ -40,7 +40,7 @@ def render() -> None:
     )
     scene = street_tiles_choice(scene)
     with map_place:
-        show_map(scene, HANDLE, "max(240px, 100vh - 495px)", follows=HANDLE)
+        show_map(scene, HANDLE, "max(210px, 100vh - 495px)", follows=HANDLE)
 
     st.caption(
         f"The error rate comes from {validation.scheme} validation of {len(validation.rows):,} "

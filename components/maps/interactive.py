@@ -43,6 +43,7 @@ def empty_page(panels: int, geographic: bool) -> str:
             crs="EPSG3857" if geographic else "Simple",
             zoom_control=False,
             zoom_snap=0,
+            track_resize=False,  # Leaflet's own resizing would pass for the user's pan.
             zoom_animation=False,
             attribution_control=False,
             scroll_wheel_zoom=False,

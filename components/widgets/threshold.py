@@ -22,7 +22,8 @@ TARGETS = ("allowed_error", "wanted_total")
 def target_inputs(curve: pd.DataFrame) -> None:
     """An allowed error or a wanted size moves the handle once; only the threshold is kept."""
     fields = ThresholdSettings.model_fields
-    with st.container(horizontal=True, horizontal_alignment="right"):
+    left, right = st.columns(2)
+    with left:
         st.number_input(
             "Allowed error (%)",
             0.1,
@@ -35,8 +36,8 @@ def target_inputs(curve: pd.DataFrame) -> None:
             placeholder="such as 10",
             on_change=_aim,
             args=(curve, "allowed_error"),
-            width=170,
         )
+    with right:
         st.number_input(
             "Wanted sample size",
             1,
@@ -47,7 +48,6 @@ def target_inputs(curve: pd.DataFrame) -> None:
             placeholder=f"up to {curve['total'].max():,}",
             on_change=_aim,
             args=(curve, "wanted_total"),
-            width=170,
         )
 
 
@@ -122,7 +122,7 @@ def _readouts(curve: pd.DataFrame, participants: int) -> list[Readout]:
     ]
     most = curve["imputed"].max()
     return [
-        Readout("Error rate, with its 95% interval", *zip(*errors, strict=True)),
+        Readout("Error (95% interval)", *zip(*errors, strict=True)),
         Readout(
             "Imputed and kept",
             [f"{each:,}" for each in curve["imputed"]],
@@ -131,7 +131,7 @@ def _readouts(curve: pd.DataFrame, participants: int) -> list[Readout]:
         Readout(
             "Total sample size",
             [f"{each:,}" for each in curve["total"]],
-            [f"{each / participants:.0%} of the study" for each in curve["total"]],
+            [f"of {participants:,}"] * len(curve),
         ),
         Readout(
             "Mean confidence",

@@ -52,7 +52,9 @@ def suggest_samples(study: Study, imputation: Imputation, count: int) -> pd.Data
             "id": study.ids[chosen],
             "region": np.array([*study.region.names, ""])[study.region.codes[chosen]],
             "source": np.array([*study.source.names, ""])[study.source.codes[chosen]],
-            "imputed_level": np.array([*study.levels.names, ""])[imputation.level[chosen]],
+            "imputed_level": np.array([*study.levels.names, "not imputable"])[
+                imputation.level[chosen]
+            ],
             "confidence": imputation.confidence[chosen],
             "doubt_removed": np.array([gain for _, gain in picks], float),
         },

@@ -63,6 +63,10 @@ def test_a_point_is_drawn_where_leaflet_puts_it_and_its_tooltip_is_plain_text(vi
     (tmp_path / "map.html").write_bytes(scene_html(scene))
     page.goto((tmp_path / "map.html").as_uri())
     page.locator("body[data-drawn]").wait_for()
+    zoom = page.evaluate("fluorimap.panels[0].map.getZoom()")
+    page.set_viewport_size({"width": 700, "height": 450})
+    page.wait_for_function("fluorimap.panels[0].view.width === 700")
+    assert page.evaluate("fluorimap.panels[0].map.getZoom()") < zoom
     spot = page.evaluate("fluorimap.panels[0].map.latLngToContainerPoint([35.9, -78.2])")
     pixel = "({ x, y }) => [...fluorimap.panels[0].upper.getImageData(x, y, 1, 1).data]"
     assert page.evaluate(pixel, spot) == [255, 0, 0, 255]

@@ -88,8 +88,7 @@ def show_study_map(table: RawTable, study: Study | None, places: Coordinates | N
 def show_problems(decisions: Sequence[Decision]) -> None:
     def listing() -> bytes:
         pieces = (
-            pd.DataFrame({"finding": each.text, "row": list(each.rows) or [None]})
-            for each in decisions
+            pd.DataFrame({"finding": each.text, "row": each.rows or [""]}) for each in decisions
         )
         return csv_bytes(pieces)
 

@@ -117,7 +117,7 @@ def _common_unit(
             f"{settings.value} is in {listed(present)}, which cannot be converted to {target}. "
             "Bring the results to one unit, and give cut points (--cuts) in it."
         )
-    scale, decisions = np.ones(len(units)), []
+    scale, decisions = np.ones(len(units)), list[Decision]()
     for unit in present:
         if unit != target:
             scale[units == unit] = PER_MG_L[unit] / PER_MG_L[target]

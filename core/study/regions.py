@@ -53,7 +53,7 @@ def read_regions(
     decisions += noted(
         table, gaps & (labels == ""), "with no region, and no neighbors who agree on one: left so."
     )
-    codes, names = pd.factorize(np.where(labels == "", None, labels), sort=True)
+    codes, names = pd.factorize(pd.Series(labels).mask(labels == ""), sort=True)
     return Categories(codes, tuple(names), tuple(decisions))
 
 

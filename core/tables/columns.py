@@ -125,7 +125,7 @@ def merge_keys(texts: Sequence[str], filler: frozenset[str]) -> list[str]:
         # Signs and digits' punctuation stay, since "<5" and ">5", or "A+" and "A-", differ.
         parts = re.sub(r"(?<=[^\W\d])[-_.](?=[^\W\d]|\s)|\.$", " ", plain(text)).split()
         keys.append(" ".join([part for part in parts if part not in filler] or parts))
-    answers = [key.removesuffix(".0") for key in keys]
+    answers = [answer_word(key) for key in keys]
     if set(answers) <= YES | NO:
         return [str(answer in YES) for answer in answers]
     return keys
@@ -152,8 +152,13 @@ def _answers(table: RawTable, column: str, names: Sequence[str]) -> list[bool | 
     return answers
 
 
+def answer_word(text: str) -> str:
+    """Lowercase, with 1.0 and 1E+00 spelled 1."""
+    return re.sub(r"^\+?([01])(?:[.,]0*)?(?:e[+-]?0+)?$", r"\1", plain(text).strip())
+
+
 def _answer(text: str) -> bool | None:
-    word = re.sub(r"(?<=[01])[.,]0+$", "", plain(text).strip())
+    word = answer_word(text)
     return True if word in YES else False if word in NO else None
 
 

@@ -178,9 +178,9 @@ def _statistical(frame: pd.DataFrame, format: Format, descriptions: Mapping[str,
         import pyreadstat
 
         # SPSS counts a label's bytes.
-        labels = [label.encode()[:250].decode(errors="ignore") for label in labels]
+        cut: list[str | None] = [each.encode()[:250].decode(errors="ignore") for each in labels]
         return _through_private_folder(
-            lambda path: pyreadstat.write_sav(frame, path, column_labels=labels, row_compress=True)
+            lambda path: pyreadstat.write_sav(frame, path, column_labels=cut, row_compress=True)
         )
     buffer = io.BytesIO()
     short_labels = {name: label[:80] for name, label in zip(frame, labels, strict=True)}

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from itertools import product
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,8 @@ from core.tables.table import RawTable
 
 class JoinSettings(Settings):
     section: ClassVar[str] = "join"
-    labels: ClassVar[dict[str, str]] = {
+    labels: ClassVar[dict[Any, str]] = {
+        None: "Automatic",
         "first": "Use the first row",
         "last": "Use the last row",
         "neither": "Use none of them",

@@ -9,8 +9,8 @@ import pandas as pd
 from core.errors import InputError
 from core.results import Decision
 from core.tables.cells import Cell, noted, parse_cells, parse_column, sampled
-from core.tables.columns import NO, YES, missing_noted
-from core.tables.names import listed, plain, unitless_words, vocabulary, words
+from core.tables.columns import NO, YES, answer_word, missing_noted
+from core.tables.names import listed, unitless_words, vocabulary, words
 from core.tables.table import RawTable
 
 FLAG_WORDS = vocabulary(
@@ -94,7 +94,7 @@ def find_flag_column(table: RawTable, column: str) -> str | None:
     marks = FLAG_WORDS | BELOW_WORDS | DETECTED_WORDS
     for name in _companions(table, column, marks, LIMIT_WORDS):
         own = set(words(name))
-        values = {plain(cell).strip() for cell in table.cells[name].unique()[:100]} - {""}
+        values = {answer_word(cell) for cell in table.cells[name].unique()[:100]} - {""}
         if values <= YES | NO:
             # A bare "flag" of ones and zeros could mean anything.
             tied = own & unitless_words(column) - _NEUTRAL
@@ -156,7 +156,7 @@ def _flagged(table: RawTable, flag: str) -> np.ndarray:
     codes, marks = pd.factorize(table.cells[flag])
     own = set(words(flag))
     says_below = NO if own & DETECTED_WORDS and not own & (BELOW_WORDS | FLAG_WORDS) else YES
-    texts = [re.sub(r"(?<=[01])[.,]0+$", "", plain(mark).strip()) for mark in marks]
+    texts = [answer_word(mark) for mark in marks]
     if set(texts) - {""} <= {"y", "n", "yes", "no"} and own & DETECTED_WORDS:
         says_below = YES if own & BELOW_WORDS else NO
     if not set(texts) - {"", "na", "."} <= YES | NO:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
+from core.results import Decision
 from core.tables.cells import Cell, noted, parse_cells
 from core.tables.layout import named_table
 from core.tables.limits import check_size
@@ -37,10 +38,12 @@ def read_statistical(
     check_size(*frame.shape)
     if catalog:
         formats = pyreadstat.read_sas7bcat(io.BytesIO(catalog), encoding=settings.encoding)[1]
-        for name, label in about.variable_to_label.items():
+        for name, shown_as in about.original_variable_types.items():
+            # A format's name may be followed by its width, as in YESNO3.
+            label = (shown_as or "").rstrip("0123456789.")
             about.variable_value_labels[name] = formats.value_labels.get(label, {})
 
-    columns, value_codes, decisions = [], {}, []
+    columns, value_codes, decisions = [], {}, list[Decision]()
     numbered = RawTable(frame.set_axis(frame.index + 1), settings)
     for name in frame:
         labels = {

@@ -1,7 +1,7 @@
 """A table as the user's file holds it."""
 
 from dataclasses import dataclass, field, replace
-from typing import ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import pandas as pd
 from pydantic import Field
@@ -12,7 +12,8 @@ from core.settings import Settings
 
 class ReadSettings(Settings):
     section: ClassVar[str] = "read"
-    labels: ClassVar[dict[str, str]] = {
+    labels: ClassVar[dict[Any, str]] = {
+        None: "Automatic",
         "auto": "Automatic",
         "point": "Point, as in 0.2",
         "comma": "Comma, as in 0,2",

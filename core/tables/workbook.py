@@ -11,7 +11,7 @@ import pyarrow as pa
 from core.errors import InputError
 from core.results import Decision
 from core.tables.layout import header_row, table_in_grid
-from core.tables.limits import check_size
+from core.tables.limits import MAX_CELLS, check_size
 from core.tables.names import listed, plain
 from core.tables.table import RawTable, ReadSettings
 from core.tables.text import text_frame, value_text
@@ -57,7 +57,13 @@ def check_extent(archive: zipfile.ZipFile) -> None:
                 extent = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
             if extent:
                 letters = enumerate(reversed(extent[1]))
-                check_size(int(extent[2]), sum((code - 64) * 26**place for place, code in letters))
+                columns = sum((code - 64) * 26**place for place, code in letters)
+                if int(extent[2]) * columns > MAX_CELLS:
+                    raise InputError(
+                        f"A sheet reaches to cell {(extent[1] + extent[2]).decode()}, which is "
+                        f"more than the limit of {MAX_CELLS:,} cells. If most of that is empty, "
+                        "copy the table to a new workbook."
+                    )
 
 
 def find_sheet(names: Sequence[str], wanted: str) -> str:

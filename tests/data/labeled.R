@@ -11,5 +11,7 @@ write_sav(data.frame(
   id, grade, well = labelled_spss(c(1, 2, 9, 1), c(well, Refused = 9), na_values = 9),
   f = labelled_spss(c(0.2, 99, 98, 1.5), c("Below detection" = 98), na_range = c(90, 99))
 ), "labeled.sav")
-suppressWarnings(write_sas(data.frame(id, f = c(0.2, tagged_na("A"), 0, 1.5)), "labeled.sas7bdat"))
-write_xpt(data.frame(id, f = c(0.2, tagged_na("A"), 0, 1.5)), "labeled.xpt")
+sas <- data.frame(id, f = c(0.2, tagged_na("A"), 0, 1.5), well = c(1, 2, 2, 1))
+attr(sas$well, "format.sas") <- "YESNO"
+suppressWarnings(write_sas(sas, "labeled.sas7bdat"))
+write_xpt(sas, "labeled.xpt")

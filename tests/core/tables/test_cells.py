@@ -134,7 +134,7 @@ def test_numbers_sort_as_numbers_and_007_is_not_7():
 
 
 def test_yes_and_no():
-    table = read("a,b\n1,M\nyes,F\nNO,M\n0.0,F\n,M\nCase,F\n")
+    table = read("a,b\n1E+00,M\nyes,F\nNO,M\n0.0,F\n,M\nCase,F\n")
     np.testing.assert_equal(binary(table, "a").values, [1, 1, 0, 0, NAN, 1])
     assert len(categories(table, "a").names) == 2
     with pytest.raises(InputError, match="holds F, M"):

@@ -3,6 +3,7 @@ import io
 import json
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import openpyxl
@@ -83,10 +84,16 @@ def test_labels_and_missing_codes_as_r_writes_them(ending):
 @pytest.mark.parametrize("ending", ["sas7bdat", "xpt"])
 def test_sas_as_r_writes_it(ending):
     table = read((DATA / f"labeled.{ending}").read_bytes())
-    assert table.cells.to_dict("list") == {
-        "id": ["007", "7", "8", "9"],
-        "f": ["0.2", "", "0", "1.5"],
-    }
+    assert table.cells["id"].tolist() == ["007", "7", "8", "9"]
+    np.testing.assert_equal(numbers(table, "f").values, [0.2, np.nan, 0, 1.5])
+
+
+def test_sas_labels_come_from_a_catalog_in_the_same_zip(monkeypatch):
+    # Only SAS itself writes catalogs, so the library's reading of one is stood in for.
+    formats = SimpleNamespace(value_labels={"YESNO": {1.0: "Yes", 2.0: "No"}})
+    monkeypatch.setattr("pyreadstat.read_sas7bcat", lambda *_, **__: (None, formats))
+    files = {"a.sas7bdat": (DATA / "labeled.sas7bdat").read_bytes(), "formats.sas7bcat": "catalog"}
+    assert read(zipped(files)).cells["well"].tolist() == ["Yes", "No", "No", "Yes"]
 
 
 @pytest.mark.parametrize("ending", ["dta", "sav", "sas7bdat", "xpt"])

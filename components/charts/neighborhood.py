@@ -54,6 +54,7 @@ def error_chart(result: NeighborhoodResult, by_radius: bool) -> go.Figure:
         result.baseline_mse,
         line=GUIDE,
         annotation={"text": "Whole population", "font_color": MUTED},
+        annotation_position="top",
     )
     errors = [*result.curve["mse"], result.baseline_mse]
     margin = 0.1 * (max(errors) - min(errors)) or 0.1

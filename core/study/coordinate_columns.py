@@ -16,12 +16,11 @@ from core.tables.table import RawTable
 _DEGREE_NAMES = {
     "x": vocabulary(
         "lon long lng longi longitude longitud longitudine laengengrad langengrad"
-        " lange lengtegraad boylam bujur londd longdd declong gpslon gpslong"
-        " 经度 経度 долгота"
+        " lange lengtegraad boylam bujur londd longdd declong gpslon gpslong 经度 経度 долгота"
     ),
     "y": vocabulary(
-        "lat lati latitude latitud latitudine breitengrad breite breedtegraad enlem lintang latdd declat"
-        " gpslat 纬度 緯度 широта"
+        "lat lati latitude latitud latitudine breitengrad breite breedtegraad enlem"
+        " lintang latdd declat gpslat 纬度 緯度 широта"
     ),
 }
 _PLANE_NAMES = {

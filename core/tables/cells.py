@@ -105,14 +105,13 @@ def sampled(table: RawTable, column: str, most: int = 2000) -> pd.Series:
 
 
 def usual_decimal_mark(sample: pd.DataFrame) -> str:
-    """The decimal mark that a table's unmistakable numbers use; "" if neither or both."""
+    """The decimal mark that a table's unmistakable numbers mostly use; "" if neither."""
     text = pa.concat_arrays([as_text(column) for _, column in sample.items()])
-    shown = [
-        mark
+    commas, points = (
+        (matches(text, rf"^[<\s-]*\d+[{mark}]\d+\s*$") & ~matches(text, _LONE % mark)).sum()
         for mark in ",."
-        if (matches(text, rf"^[<\s-]*\d+[{mark}]\d+\s*$") & ~matches(text, _LONE % mark)).any()
-    ]
-    return shown[0] if len(shown) == 1 else ""
+    )
+    return "," if commas > 3 * points else "." if points > 3 * commas else ""
 
 
 def noted(table: RawTable, rows: np.ndarray, text: str) -> tuple[Decision, ...]:

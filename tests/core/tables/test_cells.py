@@ -77,6 +77,11 @@ def test_a_mark_that_could_be_either_is_asked_about(text, as_comma):
     assert numbers(read(text, decimal="comma"), "a").values[0] == as_comma
 
 
+def test_one_stray_point_does_not_hide_that_a_file_uses_commas():
+    with pytest.raises(InputError, match="--decimal"):
+        numbers(read("a;b;c\n1.000;0,5;<0.2\n2.500;1,5;0,3\n3.100;2,5;0,4\n"), "a")
+
+
 def test_missing_and_negative_results_are_set_aside_and_listed():
     found = measured({"F": [0.3, -999, ".", "N/A", "#VALUE!", -0.1, "lost", 9999, 0.5]}, "F")
     assert np.flatnonzero(np.isfinite(found.lower)).tolist() == [0, 8]

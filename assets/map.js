@@ -2,6 +2,8 @@
 // Text from a scene is only ever set as textContent.
 
 const PACKED_ARRAYS = { f4: Float32Array, u1: Uint8Array, u4: Uint32Array };
+// In pixels. A point that touches the edge is not drawn, so the outermost need room.
+const MARGIN = 10;
 
 function unpack(_, value) {
   if (!value?.packed) return value;
@@ -117,7 +119,8 @@ class MapSheet {
       Object.assign(map.options, { minZoom, maxZoom });
       map.fitBounds([corner(west, south), corner(east, north)], {
         animate: false,
-        paddingTopLeft: [0, heading.offsetHeight],
+        paddingTopLeft: [MARGIN, MARGIN + heading.offsetHeight],
+        paddingBottomRight: [MARGIN, MARGIN],
       });
     }
     this.leading = false;

@@ -4,12 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from core.agreement.statistics import KAPPAS, Statistic, landis_koch
-from core.stats.bounded import effective_trials, score_interval
+from core.agreement.statistics import KAPPAS, Statistic, agreement_statistics, landis_koch
+from core.stats.bounded import score_interval
 from core.stats.joint_test import joint_test
 from core.stats.pooling import pool
 
 Row = dict[str, Any]
+
+BORROWED_ROWS = 100
 
 
 def pooled_rows(name: str, statistic: Statistic, counts: np.ndarray, interval: str) -> list[Row]:
@@ -46,26 +48,36 @@ def pooled_rows(name: str, statistic: Statistic, counts: np.ndarray, interval: s
     return rows
 
 
-def difference_test(kappa: Statistic, counts: np.ndarray) -> Row:
-    """Whether the strata share one kappa.
-
-    Kappa's variance shrinks toward 1, which would make a small stratum that agrees well by luck
-    look certain. The arcsine of kappa has no such tie between estimate and variance.
-    """
-    usable = ~np.isnan(kappa.value).any(axis=0) & ~_has_constant_rater(counts)
+def difference_test(name: str, counts: np.ndarray, weights: str | None) -> Row:
+    """Whether the strata share one value of this kappa."""
+    values = agreement_statistics(counts, weights)[name].value
+    usable = ~np.isnan(values).any(axis=0) & ~_has_constant_rater(counts)
     count = int(usable.sum())
     if count < 2:
         return {"strata": count, "note": "fewer than two strata have a kappa to compare"}
-    values = kappa.value[:, usable]
-    trials = effective_trials(
-        (1 + values) / 2, kappa.variance[:, usable] / 4, kappa.trials[:, usable]
-    )
+    variances = _steadied_variances(name, counts[:, usable].mean(axis=0), weights)
     contrasts = np.diff(np.eye(count), axis=0)
-    within = contrasts * np.mean(1 / trials, axis=0) @ contrasts.T
-    test = joint_test(np.arcsin(values) @ contrasts.T, within[None])
+    within = contrasts * variances @ contrasts.T
+    test = joint_test(values[:, usable] @ contrasts.T, within[None])
     left = len(usable) - count
     note = f"{left} of {len(usable)} strata left out: kappa is undefined or forced to 0"
     return vars(test) | {"strata": count, "note": note if left else ""}
+
+
+def _steadied_variances(name: str, tables: np.ndarray, weights: str | None) -> np.ndarray:
+    """Kappa's variance in each stratum, with a small stratum's table leaning on the others.
+
+    A few rows that agree by luck have next to no variance, and would raise false alarms. The rows
+    borrowed have the stratum's own margins, and the odds ratios of all strata together.
+    """
+    borrowed = np.broadcast_to(tables.sum(axis=0) + 1 / tables[0].size, tables.shape)
+    for axis in (1, 2) * 10:
+        margin = tables.sum(axis=axis, keepdims=True) + 0.5
+        borrowed = borrowed * margin / borrowed.sum(axis=axis, keepdims=True)
+    borrowed = borrowed * BORROWED_ROWS / borrowed.sum(axis=(1, 2), keepdims=True)
+    sizes = tables.sum(axis=(1, 2))
+    steadied = agreement_statistics(tables + borrowed, weights)[name]
+    return steadied.variance * (sizes + BORROWED_ROWS) / sizes
 
 
 def _has_constant_rater(counts: np.ndarray) -> np.ndarray:

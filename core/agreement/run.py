@@ -72,17 +72,18 @@ def pool_agreement(
     tests: list[Row] = []
     progress.start("Pooling", len(pairs))
     for pair in pairs:
+        weights = settings.weights if pair.is_ordered else None
         for by, groups in [(None, everyone), *strata.items()]:
             for dataset, source in sources.items():
                 counts = _cross_tables(pair, by, groups, source)
-                found = agreement_statistics(counts, settings.weights if pair.is_ordered else None)
+                found = agreement_statistics(counts, weights)
                 place = {"raters": pair.name, "by": by or OVERALL}
                 for name, statistic in found.items():
                     pooled = pooled_rows(name, statistic, counts, settings.interval)
                     for stratum, row in zip(groups.names, pooled, strict=True):
                         rows.append(place | {"stratum": stratum, "dataset": dataset} | row)
                     if by and name in KAPPAS:
-                        test = difference_test(statistic, counts)
+                        test = difference_test(name, counts, weights)
                         tests.append(place | {"dataset": dataset, "statistic": name} | test)
         progress.advance()
     return pd.DataFrame(rows), pd.DataFrame(tests, columns=TEST_COLUMNS)

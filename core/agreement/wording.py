@@ -34,9 +34,9 @@ def agreement_methods(result: AgreementResult) -> str:
         text += f" Ordered ratings also got a kappa with {settings.weights} weights."
     if settings.by:
         text += (
-            f" Differences by {', '.join(settings.by)} were assessed by Wald tests on the arcsine "
-            f"of kappa{', pooled as D1' if result.imputation else ''}, with no adjustment for "
-            "multiple tests."
+            f" Differences by {', '.join(settings.by)} were assessed by Wald tests"
+            f"{', pooled as D1' if result.imputation else ''}, with variances steadied toward "
+            "the hypothesis of no difference and no adjustment for multiple tests."
         )
     if result.imputation:
         text += (

@@ -8,7 +8,7 @@ from core.stats.intervals import wilson_interval
 from core.stats.pooling import Pooled
 
 
-def effective_trials(share: np.ndarray, variance: np.ndarray, trials: ArrayLike) -> np.ndarray:
+def _effective_trials(share: np.ndarray, variance: np.ndarray, trials: ArrayLike) -> np.ndarray:
     """The size of a binomial sample with this variance; `trials` where there is no variance."""
     spread = share * (1 - share)
     varies = (variance > 1e-14) & (spread > 1e-12)
@@ -21,6 +21,6 @@ def score_interval(
     """Wilson's interval at the effective sample size (Lott and Reiter 2020), from `lowest` to 1."""
     span = 1 - lowest
     share = np.clip((pooled.estimate - lowest) / span, 0, 1)
-    size = effective_trials(share, (pooled.se / span) ** 2, trials)
+    size = _effective_trials(share, (pooled.se / span) ** 2, trials)
     low, high = wilson_interval(share * size, size, special.stdtrit(pooled.df, 0.975))
     return lowest + span * low, lowest + span * high

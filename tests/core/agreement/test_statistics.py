@@ -65,7 +65,7 @@ def test_an_estimate_has_an_interval_in_range_or_a_reason(counts, interval):
             else:
                 ends = [statistic.lowest, row["low"], row["estimate"], row["high"], 1]
                 assert (np.diff(ends) > -1e-12).all()
-    test = difference_test(found["kappa"], counts)
+    test = difference_test("kappa", counts, None)
     assert 0 <= test["p"] <= 1 if "p" in test else test["note"]
 
 
@@ -73,7 +73,19 @@ def test_perfect_agreement_in_a_few_rows_is_not_certain():
     counts = np.array([[[[4, 0], [0, 4]], [[80, 10], [10, 80]]]])
     kappa = agreement_statistics(counts)["kappa"]
     assert pooled_rows("kappa", kappa, counts, "score")[0]["low"] < 0.5
-    assert difference_test(kappa, counts)["p"] > 0.05
+    assert difference_test("kappa", counts, None)["p"] > 0.05
+
+
+@pytest.mark.parametrize(
+    ("kappa", "prevalences"), [(0.8, [0.35] * 4), (0.3, [0.2] * 4), (0.5, [0.1, 0.15, 0.1, 0.5])]
+)
+def test_small_strata_raise_few_false_alarms(kappa, prevalences):
+    rng, share = np.random.default_rng(1), np.array(prevalences)
+    differ = share * (1 - share) * (1 - kappa)
+    cells = np.column_stack([1 - share - differ, differ, differ, share - differ])
+    tables = rng.multinomial([25, 40, 80, 1000], cells, (400, 4)).reshape(400, 1, 4, 2, 2)
+    alarms = [difference_test("kappa", each, None)["p"] < 0.05 for each in tables]
+    assert 0.02 < np.mean(alarms) < 0.09
 
 
 def test_landis_koch():

@@ -24,7 +24,7 @@ class Design:
 
     def __init__(self, coded: Coded, terms: Sequence[Term], rows: np.ndarray) -> None:
         self._coded, self.rows = coded, rows
-        unsettled = coded.missing[:, rows].any(axis=1)
+        unsettled = np.asarray(coded.missing[:, rows].any(axis=1))
         widths = [term_width(coded, term) for term in terms]
         starts = 1 + np.cumsum([0, *widths])
         self.width = int(starts[-1])

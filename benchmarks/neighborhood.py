@@ -8,9 +8,6 @@ import resource
 import time
 from pathlib import Path
 
-import core  # noqa: F401  Sets the thread limits before NumPy loads.
-
-# isort: split
 import numpy as np
 from scipy.spatial import KDTree
 

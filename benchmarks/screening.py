@@ -10,9 +10,6 @@ import tempfile
 import time
 from pathlib import Path
 
-import core  # noqa: F401  Sets the thread limits before NumPy loads.
-
-# isort: split
 import numpy as np
 import pandas as pd
 

@@ -24,8 +24,8 @@ def _load(value: Any, info: ValidationInfo) -> Any:
 
 
 # With an archive as pydantic's context, these become references to its members.
-Table = Annotated[pd.DataFrame, PlainSerializer(_store), PlainValidator(_load)]
-Array = Annotated[np.ndarray, PlainSerializer(_store), PlainValidator(_load)]
+Table = Annotated[pd.DataFrame, PlainValidator(_load), PlainSerializer(_store)]
+Array = Annotated[np.ndarray, PlainValidator(_load), PlainSerializer(_store)]
 
 
 class Record(BaseModel):

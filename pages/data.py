@@ -4,6 +4,7 @@ import streamlit as st
 
 from components.widgets import data_forms, data_view
 from components.widgets.display import download
+from components.widgets.project import open_button
 from components.widgets.shell import run_app
 from components.widgets.state import workspace
 from components.widgets.study import STUDY, built_study, joined_table
@@ -70,6 +71,7 @@ def render() -> None:
                 st.markdown("**Next:** check the columns below, then")
                 next_step("impute", "Impute the missing levels")
                 next_step("explore", "Or explore the measurements first")
+        open_button()
         download("Download a blank template", "fluorimap-template.xlsx", blank_template, quiet=True)
     with picture:
         data_view.show_study_map(table, study, doubtful)

@@ -20,6 +20,7 @@ from core.association.settings import AssociationSettings
 from core.demo.cohort import demo_cohort
 from core.errors import InputError
 from core.imputers.settings import ImputeSettings
+from core.settings import Settings
 from core.validation.compare import CompareSettings
 from core.validation.explore import ExploreSettings
 from core.validation.threshold import ThresholdSettings, describe_threshold, settle_threshold
@@ -69,7 +70,12 @@ def _finished_work() -> export.Exports | None:
     current_exploration(study)
     point = settle_threshold(imputation, validation, space.get(ThresholdSettings))
     answer(describe_threshold(point, len(study)))
-    models = [ImputeSettings, ThresholdSettings, AssociationSettings, ExploreSettings]
+    models: list[type[Settings]] = [
+        ImputeSettings,
+        ThresholdSettings,
+        AssociationSettings,
+        ExploreSettings,
+    ]
     models += [CompareSettings] if space.current("comparison") else []
     return export.Exports(study, space.snapshot(), [*study_settings(), *map(space.get, models)])
 

@@ -25,6 +25,7 @@ SECTIONS = {
     "association": "",
     "simulation": "association:simulation_section",
     "neighborhood": "neighborhood:section",
+    "neighborhood_study": "neighborhood:section",
     "mice": "chained:section",
     "agreement": "agreement:section",
     "mixtures": "mixtures:section",

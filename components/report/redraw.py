@@ -37,13 +37,18 @@ def figure_png(figure: go.Figure) -> bytes:
     titles = [each.text for each in layout.annotations if each.xref == "paper"]
     for axes, title in zip(panels.values(), titles, strict=False):
         axes.set_title(_plain(title), fontsize=9, loc="left")
-    entries = {}
+    entries: dict[str, Any] = {}
     for axes in panels.values():
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
     if len(entries) > 1:
         page.legend(
-            entries.values(), entries, loc="outside upper left", ncols=4, frameon=False, fontsize=8
+            list(entries.values()),
+            list(entries),
+            loc="outside upper left",
+            ncols=4,
+            frameon=False,
+            fontsize=8,
         )
     buffer = io.BytesIO()
     page.savefig(buffer, format="png", dpi=200, pil_kwargs={"compress_level": 3})
@@ -163,7 +168,7 @@ def _heat(axes: Axes, trace: go.Heatmap, figure: go.Figure, number: int) -> None
     axes.set_xticks(range(len(trace.x)), _values(trace.x))
     axes.set_yticks(range(len(trace.y)), _values(trace.y))
     for (row, column), text in np.ndenumerate(np.array(trace.text, ndmin=2)):
-        ink = "white" if image.norm(trace.z[row][column]) > 0.6 else "black"
+        ink = "white" if np.greater(image.norm(trace.z[row][column]), 0.6) else "black"
         axes.text(column, row, _plain(text), ha="center", va="center", fontsize=8, color=ink)
 
 

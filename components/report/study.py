@@ -79,11 +79,10 @@ def imputation_section(
         else "All imputed levels were kept."
     )
     columns = [study.settings.source or "", *characteristics]
+    differences = group_differences(study, imputation, threshold, columns, FEWEST)
     tables = {
         "Participant flow": participant_flow(imputation, threshold),
-        "Measured, kept and excluded participants, with standardized differences": group_differences(
-            study, imputation, threshold, columns, FEWEST
-        ),
+        "Measured, kept and excluded participants, with standardized differences": differences,
     }
     if (by_precision := error_by_precision(study, validation)) is not None:
         tables["Error by geocode precision"] = by_precision

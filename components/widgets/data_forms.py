@@ -29,6 +29,9 @@ def start_afresh() -> None:
         space.uploads.pop(key, None)
     space.apply(JoinSettings(), JOIN)
     space.apply(StudySettings())
+    # These name the old study's columns and rows, or were chosen for it.
+    for section in ("impute", "association", "threshold", "region", "participant"):
+        space.settings.pop(section, None)
 
 
 def column_pickers(

@@ -8,7 +8,7 @@ import streamlit as st
 from components.charts import inside as charts
 from components.charts.theme import SERIES, level_colors
 from components.maps.points import marked_map
-from components.maps.scene import Mark
+from components.maps.scene import Mark, Shape
 from components.widgets.display import show_chart, show_table
 from components.widgets.form import settings_form
 from components.widgets.imputation import USES
@@ -72,7 +72,7 @@ def show_region(study: Study) -> None:
     )
     left, right = st.columns([3, 2], gap="large")
     with left:
-        shapes = ("dot", "square", "diamond", "cross")
+        shapes: tuple[Shape, ...] = ("dot", "square", "diamond", "cross")
         marks = [
             Mark(
                 f"Cluster {each + 1}" if each < 10 else "",

@@ -56,7 +56,9 @@ def analysis(
             raise job.error
         elif job.cancelled:
             st.info("Cancelled.")
-            st.button("Start again", key=f"again.{name}", on_click=space.jobs.pop, args=(name,))
+            st.button(
+                "Start again", key=f"again.{name}", on_click=space.jobs.__delitem__, args=(name,)
+            )
         else:
             _watch(name, job, show_partial)
     return None
@@ -77,6 +79,6 @@ def _watch(name: str, job: Job, show_partial: Callable[[Any], None] | None) -> N
         st.progress(job.progress.fraction, literal(job.progress.describe()))
         st.button("Cancel", key=f"cancel.{name}", on_click=job.cancel)
     if is_compiling():
-        st.caption("Fluorimap is preparing its fast routines. This happens once after installing.")
+        st.caption("Fluorimap is still starting. After installing, that takes a minute.")
     if show_partial and job.progress.partial:
         show_partial(job.progress.partial)

@@ -10,10 +10,15 @@ import streamlit as st
 from core.results import Decision
 
 
+def _without_flags(text: object) -> str:
+    """Messages name a command's flag in parentheses, which means nothing on a page."""
+    return re.sub(r" \(--[a-z][^()]*\)", "", str(text))
+
+
 def literal(text: object) -> str:
     """Users' text, made safe for anything that Streamlit reads as Markdown."""
     # The word joiner keeps addresses from turning into links and :names: into icons.
-    unlinked = re.sub(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?=@)", "\u2060", str(text))
+    unlinked = re.sub(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?=@)", "\u2060", _without_flags(text))
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", unlinked)
 
 
@@ -40,7 +45,7 @@ def show_decisions(
         return
     listing = pd.DataFrame(
         {
-            "What was found, and what was done": [each.text for each in decisions],
+            "What was found, and what was done": [_without_flags(each.text) for each in decisions],
             "Rows": [each.example_rows() for each in decisions],
         }
     )

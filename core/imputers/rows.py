@@ -101,7 +101,8 @@ def extra_predictors(
     study: Study, settings: ImputeSettings
 ) -> tuple[np.ndarray, np.ndarray, list[Decision]]:
     """The named columns, as numbers and as category codes."""
-    values, codes, decisions = [np.empty((len(study), 0))], [np.empty((len(study), 0), int)], []
+    values, codes = [np.empty((len(study), 0))], [np.empty((len(study), 0), int)]
+    decisions: list[Decision] = []
     for name in settings.predictors if settings.method == "stack" else ():
         column = find_column(study.table, name)
         if column == study.settings.value:

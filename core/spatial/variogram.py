@@ -22,7 +22,7 @@ def _circular(distance: np.ndarray, reach: float) -> np.ndarray:
     return 2 / np.pi * (ratio * np.sqrt(1 - ratio**2) + np.arcsin(ratio))
 
 
-# Parameterized as in gstat. The linear model has no sill, since one with a sill is invalid in a plane.
+# Parameterized as in gstat. The linear model has no sill, which would be invalid in a plane.
 SHAPES: dict[str, Callable[[np.ndarray, float], np.ndarray]] = {
     "exponential": lambda distance, reach: -np.expm1(-distance / reach),
     "spherical": _spherical,

@@ -1,13 +1,13 @@
 """What a result file holds, whether it goes to a folder or into a zip."""
 
 from collections.abc import Callable, Iterable
-from typing import IO, BinaryIO, cast
+from typing import IO, BinaryIO, TypeAlias, cast
 
 import pandas as pd
 
 from core.tables.write import write_csv
 
-Content = bytes | Callable[[], bytes] | pd.DataFrame | Iterable[pd.DataFrame]
+Content: TypeAlias = bytes | Callable[[], bytes] | pd.DataFrame | Iterable[pd.DataFrame]
 """A file's bytes, a table for a CSV file, or a long table in pieces."""
 
 

@@ -81,10 +81,12 @@ class Visitor:
             '[data-testid="stProgress"], [data-testid="stSkeleton"]'
         )
         deadline, calm = time.monotonic() + PATIENCE_MS / 1000, 0
-        while calm < 5:
+        while calm < 10:
             assert time.monotonic() < deadline, "the page never settled"
             calm = 0 if busy.count() else calm + 1
-            self.page.wait_for_timeout(80)
+            if calm == 1:
+                self.last_busy = time.monotonic()
+            self.page.wait_for_timeout(40)
         assert "went wrong inside Fluorimap" not in self.text()
         assert self.page.get_by_test_id("stException").count() == 0
 

@@ -43,6 +43,7 @@ def render() -> None:
 
 
 def _tune(study: Study, settings: ImputeSettings) -> None:
+    st.write("Each cell is the validation error under those settings. Lighter is better.")
     if result := analysis(
         "tuning", TUNING_USES, partial(tune, study, settings, ("idw", "uk", "knn"))
     ):

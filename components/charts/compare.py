@@ -48,7 +48,9 @@ def ranking_table(result: Comparison) -> pd.DataFrame:
                 else ""
                 for row in rows.itertuples()
             ],
-            "Mean error over draws": rows["draw_error"].map("{:.1%}".format),
+            "Error over draws": rows["draw_error"]
+            .map("{:.1%}".format)
+            .where(rows["method"] == "pamrf", ""),
             "Spearman": rows["spearman"],
             "Brier score": rows["brier"],
             "Validation": [each.scheme for each in result.validations],
@@ -113,7 +115,8 @@ def confusion_table(validation: Validation, level_names: Sequence[str]) -> pd.Da
 
 
 def confusion_matrix(validation: Validation, level_names: Sequence[str]) -> go.Figure:
-    return heat_map(confusion_table(validation, level_names), ",.0f", "Predicted", "Measured")
+    numbered = [f"{name} ({level})" for level, name in enumerate(level_names)]
+    return heat_map(pd.DataFrame(confusion(validation), numbered), ",.0f", "Predicted", "Measured")
 
 
 def tuning_map(tuned: Tuned) -> go.Figure:

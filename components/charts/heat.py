@@ -21,12 +21,13 @@ def heat_map(table: pd.DataFrame, number_format: str, x: str = "", y: str = "") 
             ],
             texttemplate="%{text}",
             hoverinfo="skip",
-            colorscale=["#eaf4f8", "#1f6f8b"],
+            textfont_color="#14232a",
+            colorscale=["#f0f7fa", "#56aecb"],
             showscale=False,
             xgap=2,
             ygap=2,
         )
     )
-    figure.update_xaxes(type="category", showgrid=False)
+    figure.update_xaxes(type="category", showgrid=False, tickangle=0)
     figure.update_yaxes(type="category", autorange="reversed", showgrid=False)
     return styled(figure, x, y, 100 + 32 * len(table)).update_layout(margin_t=10)

@@ -17,9 +17,6 @@ def effects_chart(result: MixtureResult) -> go.Figure:
     rows = groups.rename(columns={"term": "label", "odds_ratio": "estimate", "stratum": "series"})
     title = f"Odds ratio per {step_name(result.settings)} of the index, with 95% credible interval"
     figure = forest_plot(rows, title, reference=1, log=True)
-    if rows["high"].max() < 20 * rows["low"].min():
-        # Plotly's own ticks on a short log axis drop their leading digits.
-        figure.update_xaxes(tickvals=[0.1, 0.2, 0.3, 0.5, 0.67, 0.8, 1, 1.25, 1.5, 2, 3, 5, 10])
     return figure.update_layout(height=max(figure.layout.height, 260))
 
 

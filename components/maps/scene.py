@@ -36,6 +36,8 @@ DARK = {
     "seam": "#ffffff38",
 }
 
+Shape = Literal["dot", "diamond", "square", "ring", "cross"]
+
 
 @dataclass(frozen=True)
 class Mark:
@@ -45,7 +47,7 @@ class Mark:
     color: str
     radius: float = 3.0
     """In pixels at ordinary crowding: points shrink in a crowd and grow with the zoom."""
-    shape: Literal["dot", "diamond", "square", "ring", "cross"] = "dot"
+    shape: Shape = "dot"
     edge: str = "rim"
 
 

@@ -25,7 +25,7 @@ def report_docx(document: Document) -> bytes:
     word = docx.Document()
     word.core_properties.author, word.core_properties.comments = "Fluorimap", ""
     word.sections[0].left_margin = word.sections[0].right_margin = Inches(1)
-    word.styles["Normal"].font.name, word.styles["Normal"].font.size = "Calibri", Pt(10.5)
+    word.styles["Normal"].font.name, word.styles["Normal"].font.size = "Arial", Pt(10)
     word.styles["Caption"].font.color.rgb = RGBColor(0x33, 0x33, 0x33)
     word.styles["Caption"].paragraph_format.space_before = Pt(12)
     word.styles["Caption"].paragraph_format.keep_with_next = True
@@ -51,9 +51,13 @@ def report_docx(document: Document) -> bytes:
 def _add_table(word: docx.document.Document, lines: list[list[str]]) -> None:
     table = word.add_table(len(lines), len(lines[0]), "Light List Accent 1")
     table.autofit = False
+    # Room for each column's longest word, and a little more for long cells.
+    columns = [list(map(str, column)) for column in zip(*lines, strict=True)]
     lengths = [
-        min(max(len(str(each)) for each in column[1:]), 40) + 10
-        for column in zip(*lines, strict=True)
+        4
+        + max(map(len, " ".join(column).split()), default=0)
+        + min(max(map(len, column[1:])), 40) / 3
+        for column in columns
     ]
     widths = [Inches(WIDTH_INCHES * each / sum(lengths)) for each in lengths]
     for column, width in zip(table.columns, widths, strict=True):
@@ -64,7 +68,7 @@ def _add_table(word: docx.document.Document, lines: list[list[str]]) -> None:
             cell.width = width
             cell.paragraphs[0].paragraph_format.keep_with_next = number < min(len(lines) - 1, 15)
             run = cell.paragraphs[0].add_run(_storable(str(text)))
-            run.font.size, run.bold = Pt(8.5), number == 0
+            run.font.size, run.bold = Pt(8.5 if sum(lengths) < 100 else 7), number == 0
 
 
 def _storable(text: str) -> str:

@@ -164,12 +164,11 @@ def _heat(axes: Axes, trace: go.Heatmap, figure: go.Figure, number: int) -> None
     colors = LinearSegmentedColormap.from_list(
         "", [_color(each[1], MUTED) for each in trace.colorscale]
     )
-    image = axes.imshow(np.array(trace.z, float), cmap=colors, aspect="auto", origin="lower")
+    axes.imshow(np.array(trace.z, float), cmap=colors, aspect="auto", origin="lower")
     axes.set_xticks(range(len(trace.x)), _values(trace.x))
     axes.set_yticks(range(len(trace.y)), _values(trace.y))
     for (row, column), text in np.ndenumerate(np.array(trace.text, ndmin=2)):
-        ink = "white" if np.greater(image.norm(trace.z[row][column]), 0.6) else "black"
-        axes.text(column, row, _plain(text), ha="center", va="center", fontsize=8, color=ink)
+        axes.text(column, row, _plain(text), ha="center", va="center", fontsize=8)
 
 
 def _shape(axes: Axes, shape: Any) -> None:
@@ -199,7 +198,9 @@ def _axis(axes: Axes, name: str, settings: Any) -> None:
         axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: f"{value:,.10g}"))
         axis.set_minor_locator(ticker.NullLocator())
     if settings.tickvals is not None:
+        view = tuple(axis.get_view_interval())
         axis.set_ticks(settings.tickvals, settings.ticktext and _values(settings.ticktext))
+        axes.set(**{f"{name}lim": view})
     if (settings.tickformat or "").endswith("%"):
         axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: f"{100 * value:g}%"))
     if settings.range is not None:

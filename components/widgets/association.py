@@ -25,6 +25,7 @@ from core.validation.results import Imputation
 from core.validation.threshold import ThresholdSettings
 
 USES = (*IMPUTATION_USES, AssociationSettings.section, "threshold.threshold")
+FORMATS = {"df": "%.0f", "fmi": "percent", "p": "%.2g"}
 COLUMN_FIELDS = (
     "outcome", "adjust", "categorical", "continuous",
     "exposure", "offset", "weights", "strata", "cluster",
@@ -85,11 +86,11 @@ def show_outcome(
         shown = [
             name for name in outcome.estimates.columns[1:] if not name.startswith("prevalence")
         ]
-        show_table(outcome.estimates[shown], "coefficients", {"df": "%.0f", "fmi": "percent"})
+        show_table(outcome.estimates[shown], "coefficients", FORMATS)
     with moving:
         if moving.open and (found := sweep("threshold_sweep", (), sensitivity.threshold_sweep)):
             show_chart(charts.threshold_effect(outcome, found), "effect-by-threshold")
-            show_table(found.table.rename(columns={"position": "threshold"}), "effect-by-threshold")
+            _show_sweep(found, "threshold")
     with tipping:
         if tipping.open:
             among = settings_form(SensitivitySettings, ["shift_among"])
@@ -114,7 +115,7 @@ def _show_tipping(outcome: OutcomeResult, sweep: sensitivity.Sweep) -> None:
         st.session_state.get("doublings", 0.0),
         partial(st.session_state.__setitem__, "doublings"),
         [
-            f"With {row.position:.2g} times the odds, the {measure} ({row.contrast}) is "
+            f"With the odds multiplied by {row.position:.2g}, the {measure} ({row.contrast}) is "
             f"{row.estimate:.2f} (95% CI {row.low:.2f} to {row.high:.2f})."
             for row in rows.itertuples()
         ],
@@ -122,4 +123,10 @@ def _show_tipping(outcome: OutcomeResult, sweep: sensitivity.Sweep) -> None:
         [Plot("Doublings of the odds (0 is missing at random)", curves, from_zero=False)],
         number_format=".1f",
     )
-    show_table(sweep.table.rename(columns={"position": "odds_factor"}), "sensitivity", height=150)
+    _show_sweep(sweep, "odds_factor")
+
+
+def _show_sweep(sweep: sensitivity.Sweep, position: str) -> None:
+    table = sweep.table.set_index("position").reset_index(names=position)
+    with st.expander("The coefficients"):
+        show_table(table, f"effect-by-{position}", FORMATS | {position: "%.3g"})

@@ -46,13 +46,13 @@ def show_table(
             for column, shown in formats.items()
         },
     )
-    download(f"↓ Download {name}.csv", f"{name}.csv", lambda: csv_bytes(table), quiet=True)
+    download(f"Download {name}.csv", f"{name}.csv", lambda: csv_bytes(table), quiet=True)
 
 
 def download(label: str, file_name: str, content: Callable[[], bytes], quiet: bool = False) -> None:
     """The file is made on the click, on another thread, so `content` must not use the workspace."""
     st.download_button(
-        label,
+        f"↓ {label}" if quiet else label,
         content,
         file_name,
         key=f"download.{label}.{file_name}",

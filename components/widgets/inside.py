@@ -73,13 +73,10 @@ def show_region(study: Study) -> None:
     left, right = st.columns([3, 2], gap="large")
     with left:
         shapes: tuple[Shape, ...] = ("dot", "square", "diamond", "cross")
+        # Not orange or green, which would read as levels.
+        colors = [SERIES[each] for each in (3, 4, 5, 6, 0)]
         marks = [
-            Mark(
-                f"Cluster {each + 1}" if each < 10 else "",
-                SERIES[each % 7],
-                5,
-                shapes[each // 7 % 4],
-            )
+            Mark(f"Cluster {each + 1}" * (each < 10), colors[each % 5], 5, shapes[each % 4])
             for each in range(len(view.medoids))
         ]
         rows = np.append(view.rows, view.medoids)

@@ -22,7 +22,6 @@ MultiPartParser.spool_max_size = 0
 def show_page(render: Callable[[], None]) -> None:
     """Runs a page so that no visitor sees a traceback."""
     st.html(ASSETS / "dashboard.css")
-    _warm_up_once()
     st.logo(str(ASSETS / "logo.svg"), size="large")
     guard = st.container(key="unseen").empty()
     # Drawn first too, since a page may stop before its end.
@@ -40,6 +39,8 @@ def show_page(render: Callable[[], None]) -> None:
             "Something went wrong inside Fluorimap. Your data and finished results are still "
             "here. Try other settings, and report the lines printed where Fluorimap was started."
         )
+    # After the page, so that the first one appears sooner.
+    _warm_up_once()
     workspace().settle_jobs()
     with guard:
         warn_before_leaving("after")

@@ -97,7 +97,7 @@ class Simulation(Result):
         most = self.summary[self.summary["missing"] == self.summary["missing"].max()]
         shown = most[most["method"].isin(["pamrf", "default"])]
         findings = "; ".join(
-            f"{self.settings.labels[row.method]} averaged {row.mean:.3f}, "
+            f"{self.settings.labels[row.method].replace(',', '')} averaged {row.mean:.3f}, "
             f"with {row.coverage:.0%} coverage"
             for row in (shown if len(shown) else most).itertuples()
         )

@@ -38,7 +38,7 @@ class Tuned(Record):
             for name, value in self.winner.items()
         )
         return (
-            f"Best: {best} ({self.lowest_error:.1%}). Allowing for the search, "
+            f"Best with {best} ({self.lowest_error:.1%}). Allowing for the search, "
             f"quote {self.honest_error:.1%}."
         )
 

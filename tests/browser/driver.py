@@ -10,6 +10,7 @@ import urllib.request
 from pathlib import Path
 from urllib.parse import urlparse
 
+import psutil
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parents[2]
@@ -25,7 +26,7 @@ def dashboard_server(command=(sys.executable, "-m", "streamlit", "run", str(ROOT
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     arguments = [*command, f"--server.port={port}", "--server.headless=true"]
-    process = subprocess.Popen(arguments, stdout=subprocess.DEVNULL)
+    process = psutil.Popen(arguments, stdout=subprocess.DEVNULL)
     url = f"http://127.0.0.1:{port}"
     try:
         for _ in range(600):
@@ -35,7 +36,9 @@ def dashboard_server(command=(sys.executable, "-m", "streamlit", "run", str(ROOT
             time.sleep(0.1)
         yield url
     finally:
-        process.kill()
+        for each in (*process.children(recursive=True), process):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                each.kill()
         process.wait()
 
 
@@ -71,7 +74,8 @@ class Visitor:
 
     def go(self, title):
         self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title, exact=True).click()
-        self.page.get_by_role("heading", name=title, exact=True, level=1).wait_for()
+        heading = self.page.get_by_role("heading", name=title, exact=True, level=1)
+        heading.or_(self.page.get_by_text("went wrong inside Fluorimap")).first.wait_for()
         self.settle()
 
     def settle(self):

@@ -1,0 +1,102 @@
+import io
+import re
+import zipfile
+
+import docx
+import pandas as pd
+import pytest
+from PIL import Image
+
+import cli
+from components.charts.forest import forest_plot
+from components.report.masking import shown_sentence, shown_table
+from components.report.redraw import figure_png
+from tests.studies import small_frame
+
+HOSTILE = "<script>alert(1)</script>$x_$"
+
+
+@pytest.fixture(scope="module")
+def written(tmp_path_factory):
+    folder, frame = tmp_path_factory.mktemp("report"), small_frame(500)
+    frame["id"] = "child-" + frame["id"]
+    frame.loc[:1, ["longitude", "fluoride_ppm"]] = None
+    frame.loc[frame.dropna().index[:3], "water_source"] = "spring"
+    frame = frame.replace({"well": HOSTILE}).rename(columns={"age": f"age{HOSTILE}"})
+    frame.to_csv(folder / "study.csv", index=False)
+    flags = ["--method", "idw", "--power", "2", "--threshold", "0.6", "--methods", "idw", "knn"]
+    flags += [
+        "--outcome",
+        "caries",
+        "--adjust",
+        f"age{HOSTILE}",
+        "--imputations",
+        "5",
+        "--seed",
+        "9",
+    ]
+    cli.main(["report", str(folder / "study.csv"), *flags, "--out", str(folder / "out")])
+    word = docx.Document(folder / "out/report.docx")
+    tables = [[[cell.text for cell in row.cells] for row in table.rows] for table in word.tables]
+    page = re.sub(r"base64,[^\"]+", "", (folder / "out/report.html").read_text("utf-8"))
+    return frame, page, "\n".join(each.text for each in word.paragraphs), tables, folder / "out"
+
+
+def test_both_files_say_what_was_really_run(written):
+    _, page, word, _, out = written
+    for phrase in (
+        "with power 2",
+        "under 0.6 were excluded",
+        "drawn 5 times",
+        "seed 9",
+        "Gu et al",
+        "has the lowest error",
+    ):
+        assert phrase in page
+        assert phrase in word
+    pictures = [name for name in zipfile.ZipFile(out / "report.docx").namelist() if "media" in name]
+    assert len(pictures) == page.count("<img") >= 6
+
+
+def test_no_id_home_or_small_count_is_inside(written):
+    frame, page, word, tables, _ = written
+    everything = page + word + str(tables)
+    assert "child-" not in everything
+    assert not re.search(r"(?<![\d.])(79|80|35)\.\d\d", everything)
+    assert not {cell for table in tables for row in table for cell in row} & {"1", "2", "3", "4"}
+    assert "Fewer than 5 rows were not imputed" in word
+    flow = dict(next(table for table in tables if table[0][0] == "Step"))
+    assert flow["In the file"] == str(len(frame))
+    assert "< 5" in flow.values()
+
+
+def test_users_text_stays_text_and_nothing_is_fetched(written):
+    _, page, word, _, _ = written
+    assert HOSTILE in word
+    assert "<script" not in page
+    assert "http" not in page.replace("http-equiv", "")
+
+
+def test_small_counts_are_masked():
+    table = pd.DataFrame({"n": [3, 40, 0], "cases": [1, 2, 0], "error": [1 / 3, 0.25, None]})
+    assert shown_table(table).to_numpy().tolist() == [
+        ["< 5", "< 5", ""],
+        ["40", "< 5", "0.250"],
+        ["0", "0", ""],
+    ]
+    assert shown_sentence("1 row with no place.") == "Fewer than 5 rows with no place."
+    assert shown_sentence("14 rows.") == "14 rows."
+
+
+def test_a_redrawn_forest_plot_fills_its_width():
+    rows = pd.DataFrame({"label": ["a"], "estimate": [0.7], "low": [0.55], "high": [0.9]})
+    picture = Image.open(
+        io.BytesIO(figure_png(forest_plot(rows, "Odds ratio", 1, log=True)))
+    ).convert("RGB")
+    blue = (
+        picture.getchannel("R")
+        .point(lambda red: 255 * (red < 5))
+        .crop((100, 0, picture.width, picture.height // 2))
+    )
+    left, _, right, _ = blue.getbbox()
+    assert right - left > picture.width / 2

@@ -117,15 +117,19 @@ def _scatter(axes: Axes, trace: go.Scatter, figure: go.Figure, number: int) -> N
         axes.plot(x, y, style, color=line, linewidth=width, drawstyle=steps, label=label)
         label = None
     color = _color(trace.marker.color, line)
+    _error_bars(axes, trace, x, y, color)
+    if "markers" in mode:
+        size = (0.6 * np.asarray(trace.marker.size or 6)) ** 2
+        symbol = SYMBOLS.get(str(trace.marker.symbol), "o")
+        axes.scatter(x, y, size, color=color, marker=symbol, zorder=3, label=label)
+
+
+def _error_bars(axes: Axes, trace: Any, x: np.ndarray, y: np.ndarray, color: Any) -> None:
     for name, error in (("xerr", trace.error_x), ("yerr", trace.error_y)):
         if error.array is not None:
             below = error.array if error.arrayminus is None else error.arrayminus
             reach: dict[str, Any] = {name: np.maximum([_values(below), _values(error.array)], 0)}
             axes.errorbar(x, y, fmt="none", ecolor=color, elinewidth=1.2, **reach)
-    if "markers" in mode:
-        size = (0.6 * np.asarray(trace.marker.size or 6)) ** 2
-        symbol = SYMBOLS.get(str(trace.marker.symbol), "o")
-        axes.scatter(x, y, size, color=color, marker=symbol, zorder=3, label=label)
 
 
 def _bars(axes: Axes, trace: go.Bar, figure: go.Figure, number: int) -> None:
@@ -158,6 +162,7 @@ def _bars(axes: Axes, trace: go.Bar, figure: go.Figure, number: int) -> None:
         alpha=trace.opacity,
         label=_label(trace),
     )
+    _error_bars(axes, trace, _values(trace.x), _values(trace.y), "#444444")
 
 
 def _heat(axes: Axes, trace: go.Heatmap, figure: go.Figure, number: int) -> None:

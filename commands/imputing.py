@@ -7,6 +7,7 @@ from cyclopts import Parameter
 
 from commands.run import Flags, Run
 from commands.study_input import StudyInput
+from core.association.sample import check_columns
 from core.association.settings import AssociationSettings
 from core.imputers.settings import ImputeSettings
 from core.settings import Settings
@@ -36,6 +37,8 @@ class ImputingInput:
         threshold = run.resolve(ThresholdSettings, self.limit)
         association = run.resolve(AssociationSettings, self.association)
         study, reading = (self.files or StudyInput()).load(data, run)
+        if association.outcome:
+            check_columns(study, association)
         return Plan(
             study, impute, threshold, association, [*reading, impute, threshold, association]
         )

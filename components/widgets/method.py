@@ -7,6 +7,7 @@ from components.widgets.state import workspace
 from core.imputers.registry import imputer_class
 from core.imputers.settings import ImputeSettings
 from core.study.study import Study
+from core.validation.threshold import ThresholdSettings
 
 
 def method_form(study: Study) -> ImputeSettings:
@@ -22,5 +23,5 @@ def method_form(study: Study) -> ImputeSettings:
     with st.expander("More settings"):
         shared = ["distance", "nondetects", "validation", "hold_out", "seed"]
         settings_form(ImputeSettings, ["pooled"] * method.within_regions + shared, columns=1)
-    preset_buttons(ImputeSettings)
+    preset_buttons(ImputeSettings, ThresholdSettings)
     return workspace().get(ImputeSettings)

@@ -102,7 +102,8 @@ def long_table(
     cells = study.table.cells.reset_index(drop=True)
     roles = [study.settings.id, study.settings.region, study.settings.source]
     design = [settings.offset, settings.weights, settings.strata, settings.cluster]
-    names = [find_column(study.table, each) for each in (*roles, *design) if each and each in cells]
+    names = [each for each in roles if each and each in cells]
+    names += [find_column(study.table, each) for each in design if each]
     added = {}
     if drawing:
         outcome = np.full(len(study), np.nan)

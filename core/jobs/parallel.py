@@ -5,11 +5,13 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 from importlib import import_module
 from types import ModuleType
 from typing import TypeVar
 
 import joblib
+from joblib.externals.loky import get_reusable_executor
 
 from core.errors import InputError
 from core.jobs.progress import Progress
@@ -24,18 +26,27 @@ warnings.filterwarnings("ignore", r"\d+ tasks ", UserWarning, "joblib")
 
 # Shared by all visitors, so that five jobs at once take turns instead of swamping the machine.
 _free_cores = threading.BoundedSemaphore(WORKERS)
+_next_in_line = threading.Lock()
 _inside_task: ContextVar[bool] = ContextVar("inside_task", default=False)
 _cluster: ContextVar[bool] = ContextVar("cluster", default=False)
 
 
 def _run_task(function: Callable[[Item], Output], item: Item, progress: Progress) -> Output:
-    with _free_cores:
+    # Only one task waits at the semaphore, or a busy job would take back every core that it frees.
+    with _next_in_line:
+        _free_cores.acquire()
+    token = _inside_task.set(True)
+    try:
         progress.check()
-        token = _inside_task.set(True)
-        try:
-            return function(item)
-        finally:
-            _inside_task.reset(token)
+        return function(item)
+    finally:
+        _inside_task.reset(token)
+        _free_cores.release()
+
+
+def _in_process(function: Callable[[Item], Output], item: Item) -> Output:
+    """Not joblib's own process backend, which on a cancel would kill every visitor's workers."""
+    return get_reusable_executor(WORKERS).submit(_run_task, function, item, Progress()).result()
 
 
 def parallel_results(
@@ -56,10 +67,10 @@ def parallel_results(
     elif len(items) == 1:
         yield _run_task(function, items[0], progress)
     else:
-        backend = "dask" if _cluster.get() else "loky" if processes else "threading"
-        run = joblib.Parallel(
-            -1 if _cluster.get() else WORKERS, backend, return_as="generator", max_nbytes=None
-        )
+        if processes and not _cluster.get():
+            function = partial(_in_process, function)
+        workers, backend = (-1, "dask") if _cluster.get() else (WORKERS, "threading")
+        run = joblib.Parallel(workers, backend, return_as="generator")
         yield from run(joblib.delayed(_run_task)(function, item, progress) for item in items)
 
 

@@ -4,6 +4,8 @@ import numpy as np
 from numba import njit
 from scipy.spatial import KDTree
 
+CELLS_AT_ONCE = 2_000_000
+
 
 class NeighborIndex:
     """Searches distinct points, so that thousands of rows stacked on one cost no more than one."""
@@ -34,13 +36,18 @@ class NeighborIndex:
         `without` gives each query a group whose rows it may not see.
         """
         reach = min(count + (0 if without is None else self._spare), self._tree.n)
-        distances, points = self._tree.query(
-            queries, np.arange(1, reach + 1), p=self._norm, distance_upper_bound=within
-        )
         hidden = np.full(len(queries), -1) if without is None else without.astype(np.int64)
         rows = np.full((len(queries), min(count, len(self._order))), -1)
         apart = np.full(rows.shape, np.inf)
-        _expand(points, distances, self._starts, self._order, self._groups, hidden, rows, apart)
+        # Large groups, such as spatial blocks, need a long reach, so fewer queries go at once.
+        step = max(CELLS_AT_ONCE // reach, 1)
+        for start in range(0, len(queries), step):
+            some = slice(start, start + step)
+            distances, points = self._tree.query(
+                queries[some], np.arange(1, reach + 1), p=self._norm, distance_upper_bound=within
+            )
+            index = self._starts, self._order, self._groups
+            _expand(points, distances, *index, hidden[some], rows[some], apart[some])
         return rows, apart
 
 

@@ -118,3 +118,19 @@ def test_a_failure_while_writing_leaves_the_folder_as_it_was(data, tmp_path):
             folder.write_folder(out, {"first.csv": b"1", "second.csv": failing})
     assert {path.name: path.read_bytes() for path in (tmp_path / "out").iterdir()} == before
     assert not (tmp_path / "new").exists()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('[imput]\nmethod = "idw"', "Did you mean [impute]"),
+        ("[impute]\npowr = 2", "no setting named powr"),
+        ("[impute]\npower = -1", "Power (power)"),
+        ('method = "idw"', "under a [section]"),
+        ("format = 2", "newer Fluorimap"),
+        ("[impute", "not valid TOML"),
+    ],
+)
+def test_a_bad_settings_file_names_its_fault(data, tmp_path, capsys, content, message):
+    (path := tmp_path / "settings.toml").write_text(content)
+    assert message in refused(capsys, "impute", data, tmp_path / "out", "--settings", path)

@@ -56,3 +56,31 @@ def test_interrupted_replicates_resume_to_the_same_numbers(tmp_path):
     checkpoint.write_text(checkpoint.read_text() + '[{"val')
     resumed = run_replicates(replicate, 6, 1, Progress(), checkpoint)
     assert resumed.equals(run_replicates(replicate, 6, 1, Progress()))
+
+
+def test_a_long_job_does_not_starve_a_short_one():
+    done = []
+
+    def note(name):
+        done.append(name)
+        time.sleep(0.01)
+
+    long = Job(lambda progress: parallel_map(note, ["long"] * 100_000, progress, "Long"))
+    while not done:
+        time.sleep(0.01)
+    before = len(done)
+    parallel_map(note, ["short"] * 10, Progress(), "Short")
+    long.cancel()
+    assert len(done) - before < 100 * parallel.WORKERS
+
+
+def test_cancelling_one_job_leaves_anothers_processes_alone():
+    def sleeper(count):
+        return Job(lambda progress: parallel_map(time.sleep, [0.1] * count, progress, "", True))
+
+    cancelled, kept = sleeper(10_000), sleeper(12)
+    while not kept.progress.fraction:
+        time.sleep(0.01)
+    cancelled.cancel()
+    assert kept.wait(120)
+    assert (kept.error, kept.result) == (None, [None] * 12)

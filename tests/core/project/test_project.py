@@ -16,7 +16,7 @@ from core.project.archive import open_project, project_bytes
 from core.project.kinds import KINDS, kind_named
 from core.project.project import Finished, Project
 from core.results import Result
-from core.settings import Settings, settings_from_toml, settings_to_toml
+from core.settings import SECTIONS, Settings, settings_from_toml, settings_to_toml
 from core.tables.upload import Upload
 from tests.studies import DATA
 
@@ -53,6 +53,7 @@ def test_every_settings_and_result_class_can_be_stored():
     for module in pkgutil.walk_packages(core.__path__, "core."):
         import_module(module.name)
     assert subclasses(Settings) | subclasses(Result) == {kind_named(name) for name in KINDS}
+    assert {each.section for each in subclasses(Settings)} == SECTIONS
 
 
 def test_format_1_opens_whole_with_its_results_current():

@@ -16,7 +16,7 @@ ROWS_AT_ONCE = 10_000
 
 
 class Stack(Imputer):
-    summary = "Learns from the whole study how far to trust each neighbor. The most accurate."
+    summary = "Learns from the whole study how far to trust each neighbor. Usually the best."
     parameters = ("predictors",)
     within_regions = False
     leave_one_out_limit = 0

@@ -70,7 +70,8 @@ def parallel_results(
         if processes and not _cluster.get():
             function = partial(_in_process, function)
         workers, backend = (-1, "dask") if _cluster.get() else (WORKERS, "threading")
-        run = joblib.Parallel(workers, backend, return_as="generator")
+        with joblib.parallel_config(backend, n_jobs=workers):
+            run = joblib.Parallel(return_as="generator")
         yield from run(joblib.delayed(_run_task)(function, item, progress) for item in items)
 
 

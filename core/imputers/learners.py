@@ -1,9 +1,8 @@
-"""The stack's three learners, and their calibrated blend."""
+"""The stack's learners, and their calibrated blend."""
 
 from collections.abc import Callable
 
 import numpy as np
-import xgboost
 from scipy import optimize
 
 from core.imputers.surroundings import Inputs
@@ -11,12 +10,15 @@ from core.stats.calibration import calibrate, softmax
 from core.stats.folds import grouped_folds
 
 INNER_FOLDS = 3
+FEWEST_TO_BOOST = 1000
 
 Learner = Callable[[Inputs], np.ndarray]
 
 
 def _boosted(inputs: Inputs, shares: np.ndarray, score: np.ndarray, seed: int) -> Learner:
     """Finds interactions, such as how far to trust a neighbor at each distance."""
+    import xgboost
+
     rows, levels = np.nonzero(shares)
     parameters = {
         "objective": "multi:softprob",
@@ -106,26 +108,33 @@ def _ordinal(inputs: Inputs, shares: np.ndarray, score: np.ndarray, seed: int) -
     return lambda queries: softmax(evidence(standardized(queries) @ slopes) @ link)
 
 
-LEARNERS = (_vote, _boosted, _ordinal)
-
-
 class Blend:
     """The learners' average, weighted and calibrated on rows that they had not seen."""
 
     def __init__(
-        self, inputs: Inputs, shares: np.ndarray, score: np.ndarray, places: np.ndarray, seed: int
+        self,
+        inputs: Inputs,
+        shares: np.ndarray,
+        score: np.ndarray,
+        places: np.ndarray,
+        seed: int,
+        has_predictors: bool,
     ) -> None:
+        # On few sites boosting only adds noise, unless there are predictors that the vote misses.
+        boosting = len(shares) >= FEWEST_TO_BOOST or has_predictors
+        kinds = (_vote, _boosted, _ordinal) if boosting else (_vote, _ordinal)
+
         def learn(rows: np.ndarray | slice) -> list[Learner]:
             seen = inputs[rows]
-            return [each(seen, shares[rows], score[rows], seed) for each in LEARNERS]
+            return [each(seen, shares[rows], score[rows], seed) for each in kinds]
 
         folds = grouped_folds(places, INNER_FOLDS, np.random.default_rng(seed))
-        unseen = np.empty((*shares.shape, len(LEARNERS)))
+        unseen = np.empty((*shares.shape, len(kinds)))
         for fold in range(INNER_FOLDS):
             unseen[folds == fold] = _opinions(learn(folds != fold), inputs[folds == fold])
 
         # Mixture weights by EM, from a prior worth a few rows for each learner.
-        self.weights = np.full(len(LEARNERS), 1 / len(LEARNERS))
+        self.weights = np.full(len(kinds), 1 / len(kinds))
         for _ in range(100):
             credit = np.tensordot(shares / (unseen @ self.weights), unseen) * self.weights + 3
             self.weights = credit / credit.sum()

@@ -25,7 +25,8 @@ class Stack(Imputer):
     def describe(self) -> str:
         named = "".join(f", {name}" for name in self.settings.predictors)
         return (
-            "a calibrated stack of a learned neighbor vote, boosted trees and ridge regression on "
+            "a calibrated stack of a learned neighbor vote, ridge regression and, given enough "
+            "sites or named predictors, boosted trees, on "
             f"location, water source{named}, and kriged and distance-weighted summaries of "
             f"nearby measurements"
         )
@@ -67,7 +68,14 @@ class Stack(Imputer):
         chosen = np.sort(rng.permutation(len(sites.rows))[:MOST_TO_LEARN])
         rows, shares = sites.rows[chosen], sites.shares[chosen]
         inputs = self._around.describe(rows, *self._known)
-        self._blend = Blend(inputs, shares, sites.score[chosen], rows.location, self.settings.seed)
+        self._blend = Blend(
+            inputs,
+            shares,
+            sites.score[chosen],
+            rows.location,
+            self.settings.seed,
+            bool(self.settings.predictors),
+        )
         self._repeat_weight = _prior_weight(
             self._blend.held_out, shares * sites.samples[chosen, None]
         )

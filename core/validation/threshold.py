@@ -13,6 +13,9 @@ from core.validation.results import Imputation, Status, Validation
 
 THRESHOLDS = np.arange(101) / 100
 FEWEST_VALIDATED = 30
+# The imputed rows' error varies too, and they err together: a whole unsampled water system at once.
+# On simulated cohorts its mean squared gap from the validated error is three times the binomial's.
+SHARED_ERRORS = 3
 CURVE_COLUMNS = [
     "threshold", "error", "error_low", "error_high", "imputed", "total", "mean_confidence",
 ]  # fmt: skip
@@ -55,7 +58,7 @@ def _reaching(
 
 
 def error_curve(validation: Validation, thresholds: np.ndarray = THRESHOLDS) -> pd.DataFrame:
-    """The error among the `validated` rows that reach each threshold, with its one-sided bound."""
+    """The error among the `validated` rows that reach each threshold."""
     validated, wrong = _reaching(validation.confidence, validation.wrong, thresholds)
     errors, trials = np.array([wrong, validated]) / validation.design_effect
     low, high = wilson_interval(errors, trials)
@@ -66,7 +69,6 @@ def error_curve(validation: Validation, thresholds: np.ndarray = THRESHOLDS) -> 
             "error_low": low,
             "error_high": high,
             "validated": validated,
-            "error_bound": wilson_interval(errors, trials, ONE_SIDED_95)[1],
         }
     )
 
@@ -74,7 +76,7 @@ def error_curve(validation: Validation, thresholds: np.ndarray = THRESHOLDS) -> 
 def threshold_curve(
     imputation: Imputation, validation: Validation, thresholds: np.ndarray = THRESHOLDS
 ) -> pd.DataFrame:
-    """The error curve, with the numbers imputed and kept in all, and their mean confidence."""
+    """The error curve, with the numbers kept, and a one-sided bound on the imputed rows' error."""
     confidence = imputation.confidence[imputation.status == Status.IMPUTED]
     imputed, summed = _reaching(confidence, confidence, thresholds)
     curve = error_curve(validation, thresholds).assign(
@@ -82,6 +84,12 @@ def threshold_curve(
         total=imputed + np.isin(imputation.status, [Status.MEASURED, Status.CENSORED]).sum(),
         mean_confidence=summed / np.where(imputed > 0, imputed, np.nan),
     )
+    # Missing rows tend to be in thinner places, so be less sure, than the measured ones.
+    validated, stated = _reaching(validation.confidence, validation.confidence, thresholds)
+    harder = (stated / np.maximum(validated, 1) - curve["mean_confidence"]).fillna(0).clip(lower=0)
+    trials = validated / validation.design_effect / SHARED_ERRORS
+    expected = (curve["error"] + harder).clip(upper=1).to_numpy()
+    curve["error_bound"] = wilson_interval(expected * trials, trials, ONE_SIDED_95)[1]
     return curve[[*CURVE_COLUMNS, "validated", "error_bound"]]
 
 

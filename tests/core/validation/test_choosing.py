@@ -159,3 +159,11 @@ def test_the_flow_accounts_for_everyone(fitted):
     first, second = age[cohort().level >= 0], age[~fitted[0].kept(0.8)]
     expected = (second.mean() - first.mean()) / np.sqrt((first.var() + second.var()) / 2)
     assert float(row["Difference: excluded"]) == pytest.approx(expected, abs=0.005)
+
+
+def test_the_bound_rises_when_missing_rows_are_less_sure_than_validated_ones(fitted):
+    imputation, validation = fitted
+    harder = imputation.model_copy(update={"confidence": imputation.confidence - 0.1})
+    plain, raised = (threshold_curve(each, validation).iloc[0] for each in (imputation, harder))
+    assert plain["error_bound"] > plain["error_high"]
+    assert raised["error_bound"] > plain["error_bound"] + 0.07

@@ -62,6 +62,7 @@ def walk(visitor, path):
     changes = sorted(step(page, go, page)[::-1] for page in PAGES)
     yield "Page change, median", changes[len(changes) // 2][0]
     yield "Page change, slowest", changes[-1][0]
+    print("Slowest pages:", ", ".join(f"{page} {seconds:.2f}" for seconds, page in changes[:-5:-1]))
 
     go("Impute")
     visitor.choose("Method", "PAMRF")

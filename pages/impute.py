@@ -31,10 +31,12 @@ def render() -> None:
         scene = workspace().derived("imputed map", USES, lambda: imputed_map(study, imputation))
         clicked = show_map(scene, "impute", clickable=True)
         with lead:
-            validation = current_validation(study)
-            answer(
-                f"{describe_imputation(imputation)} {validation.describe() if validation else ''}"
-            )
+            finding = st.empty()
+            with finding:
+                answer(describe_imputation(imputation))
+            if validation := current_validation(study):
+                with finding:
+                    answer(f"{describe_imputation(imputation)} {validation.describe()}")
         with st.container(horizontal=True):
             next_step("threshold", "Next: choose a confidence threshold")
             next_step("compare", "Or compare and tune the methods")

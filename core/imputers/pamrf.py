@@ -20,7 +20,7 @@ class Pamrf(Imputer):
         "weight_x", "weight_y", "weight_source", "weight_level",
         "cluster_distance", "max_clusters", "trees",
     )  # fmt: skip
-    leave_one_out_limit = 400
+    leave_one_out_limit = 250
 
     def describe(self) -> str:
         settings = self.settings

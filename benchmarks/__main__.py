@@ -1,4 +1,4 @@
-"""Every timing, with the ratios to R and JAGS. It takes about half an hour.
+"""Every timing, with the ratios to R and JAGS. It takes about 25 minutes.
 
 python -m benchmarks FOLDER
 

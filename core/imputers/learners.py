@@ -10,7 +10,6 @@ from core.stats.calibration import calibrate, softmax
 from core.stats.folds import grouped_folds
 
 INNER_FOLDS = 3
-FEWEST_TO_BOOST = 1000
 
 Learner = Callable[[Inputs], np.ndarray]
 
@@ -118,10 +117,8 @@ class Blend:
         score: np.ndarray,
         places: np.ndarray,
         seed: int,
-        has_predictors: bool,
+        boosting: bool,
     ) -> None:
-        # On few sites boosting only adds noise, unless there are predictors that the vote misses.
-        boosting = len(shares) >= FEWEST_TO_BOOST or has_predictors
         kinds = (_vote, _boosted, _ordinal) if boosting else (_vote, _ordinal)
 
         def learn(rows: np.ndarray | slice) -> list[Learner]:

@@ -11,6 +11,7 @@ from core.results import Decision
 from core.spatial.neighbors import NeighborIndex
 
 FEWEST_TO_LEARN = 30
+FEWEST_TO_BOOST = 1000
 MOST_TO_LEARN = 20_000
 ROWS_AT_ONCE = 10_000
 
@@ -23,16 +24,19 @@ class Stack(Imputer):
     refits_per_batch = True
 
     def describe(self) -> str:
+        if self._places < FEWEST_TO_LEARN:
+            return "distance-weighted level shares of nearby measurements"
         named = "".join(f", {name}" for name in self.settings.predictors)
         return (
-            "a calibrated stack of a learned neighbor vote, ridge regression and, given enough "
-            "sites or named predictors, boosted trees, on "
-            f"location, water source{named}, and kriged and distance-weighted summaries of "
-            f"nearby measurements"
+            f"a calibrated stack of a learned neighbor vote{', boosted trees' * self._boosting} "
+            f"and ridge regression on location, water source{named}, and kriged and "
+            "distance-weighted summaries of nearby measurements"
         )
 
     def prepare(self, measured: Rows) -> list[Decision]:
-        places = len(np.unique(measured.location))
+        places = self._places = len(np.unique(measured.location))
+        # On few places boosting only adds noise, unless there are predictors that the vote misses.
+        self._boosting = places >= FEWEST_TO_BOOST or bool(self.settings.predictors)
         if places < FEWEST_TO_LEARN:
             text = (
                 f"With under {FEWEST_TO_LEARN} measured locations to learn from, the stack used "
@@ -74,7 +78,7 @@ class Stack(Imputer):
             sites.score[chosen],
             rows.location,
             self.settings.seed,
-            bool(self.settings.predictors),
+            self._boosting,
         )
         self._repeat_weight = _prior_weight(
             self._blend.held_out, shares * sites.samples[chosen, None]

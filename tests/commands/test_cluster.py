@@ -11,6 +11,8 @@ import pytest
 from distributed import Client, LocalCluster
 
 import cli
+from core.demo.mixtures import demo_mixture
+from core.demo.records import demo_records
 from tests.studies import small_frame
 
 
@@ -42,6 +44,11 @@ def test_a_cluster_gives_the_same_numbers_even_if_a_worker_dies(client, tmp_path
     small_frame().to_csv(data, index=False)
     victim, killed = next(iter(client.run(os.getpid).values())), threading.Event()
 
+    def assert_same_on_cluster(command, table):
+        cli.main([*command, "--out", str(tmp_path / "near")])
+        cli.main([*command, "--out", str(tmp_path / "far"), "--scheduler", address])
+        assert (tmp_path / "far" / table).read_bytes() == (tmp_path / "near" / table).read_bytes()
+
     def kill_in_mid_run():
         while not list((tmp_path / "far").glob(".unfinished*")):
             time.sleep(0.01)
@@ -61,8 +68,14 @@ def test_a_cluster_gives_the_same_numbers_even_if_a_worker_dies(client, tmp_path
         ],
         "imputed.csv": ["impute", "--method", "pamrf"],
     }.items():
-        command = [arguments[0], str(data), *arguments[1:], "--out"]
-        cli.main([*command, str(tmp_path / "near")])
-        cli.main([*command, str(tmp_path / "far"), "--scheduler", address])
-        assert (tmp_path / "far" / table).read_bytes() == (tmp_path / "near" / table).read_bytes()
+        assert_same_on_cluster([arguments[0], str(data), *arguments[1:]], table)
     assert killed.is_set()
+
+    demo_records(200).to_csv(records := tmp_path / "records.csv", index=False)
+    demo_mixture(150).to_csv(mixture := tmp_path / "mixture.csv", index=False)
+    chemicals = ["--outcome", "case", "--group", "PCBs=pcb_118,pcb_138"]
+    for table, command in {
+        "imputations.csv": ["mice", str(records), "--imputations", "3", "--iterations", "2"],
+        "effects.csv": ["mixtures", str(mixture), *chemicals],
+    }.items():
+        assert_same_on_cluster(command, table)

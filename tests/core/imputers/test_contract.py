@@ -148,6 +148,14 @@ def test_a_censored_row_stays_within_its_levels_and_is_not_scored(settings):
     assert row not in validate(study, settings, Progress()).rows
 
 
+def test_a_result_above_a_limit_is_a_finite_measurement(settings):
+    frame = small_frame(100).astype({"fluoride_ppm": object})
+    frame.loc[:9, "fluoride_ppm"] = ">2"
+    imputation = impute(study_of(frame), settings, Progress())
+    check_complete(imputation)
+    assert imputation.level[:10].tolist() == [2] * 10
+
+
 def test_levels_in_place_of_concentrations(settings):
     frame = small_frame()
     levels = np.digitize(frame["fluoride_ppm"], [0.2, 0.6])

@@ -27,7 +27,10 @@ SAMPLE_BYTES = 2**20
 
 def decoded(content: bytes, encoding: str | None) -> str:
     choices = [encoding] if encoding else USUAL_ENCODINGS
-    text = charset_normalizer.from_bytes(content, cp_isolation=choices, threshold=10).best()
+    readings = charset_normalizer.from_bytes(content, cp_isolation=choices, threshold=10)
+    # Bytes are almost never valid UTF-8 by chance, however odd the text looks. UTF-16 has zeros.
+    utf_8 = (each for each in readings if each.encoding == "utf_8" and b"\0" not in content)
+    text = next(utf_8, readings.best())
     if text is None:
         raise InputError(f"The file is not text in the encoding {encoding or 'UTF-8'}.")
     return str(text)

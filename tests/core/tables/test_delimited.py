@@ -80,6 +80,12 @@ def test_a_first_row_without_numbers_is_still_data(first):
     assert len(read(f"id,F,age\n{first}\nA2,0.5,3\nA3,0.6,4\n").cells) == 3
 
 
+@pytest.mark.parametrize("cell", ["−79.4", "≤0.2", "35°30′N", "µg/L", "–", "Łódź", "水"])
+def test_utf_8_is_never_taken_for_a_code_page(cell):
+    rows = "".join(f"{row},Birch,{cell},35.27823,city\n" for row in range(90))
+    assert set(read(f"id,county,x,y,source\n{rows}".encode()).cells["x"]) == {cell}
+
+
 def test_the_encoding_can_be_named():
     content = "город,F\nШия,1\n".encode("cp1251")
     assert read(content, encoding="cp1251").cells.iloc[0, 0] == "Шия"

@@ -13,9 +13,9 @@ from core.validation.results import Imputation, Status, Validation
 
 THRESHOLDS = np.arange(101) / 100
 FEWEST_VALIDATED = 30
-# The imputed rows' error varies too, and they err together: a whole unsampled water system at once.
-# On simulated cohorts its mean squared gap from the validated error is three times the binomial's.
-SHARED_ERRORS = 3
+# Imputed rows err together, a whole unsampled water system at once, which no binomial bound sees.
+# On simulated cohorts this allowance keeps an allowed error 19 times in 20.
+SHARED_ERRORS = 1.15
 CURVE_COLUMNS = [
     "threshold", "error", "error_low", "error_high", "imputed", "total", "mean_confidence",
 ]  # fmt: skip
@@ -87,8 +87,8 @@ def threshold_curve(
     # Missing rows tend to be in thinner places, so be less sure, than the measured ones.
     validated, stated = _reaching(validation.confidence, validation.confidence, thresholds)
     harder = (stated / np.maximum(validated, 1) - curve["mean_confidence"]).fillna(0).clip(lower=0)
-    trials = validated / validation.design_effect / SHARED_ERRORS
-    expected = (curve["error"] + harder).clip(upper=1).to_numpy()
+    trials = validated / validation.design_effect
+    expected = (SHARED_ERRORS * (curve["error"] + harder)).clip(upper=1).to_numpy()
     curve["error_bound"] = wilson_interval(expected * trials, trials, ONE_SIDED_95)[1]
     return curve[[*CURVE_COLUMNS, "validated", "error_bound"]]
 

@@ -5,7 +5,8 @@ from importlib.metadata import version
 
 from core import VERSION
 
-LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn")
+XGBOOST = "xgboost" if platform.system() == "Darwin" else "xgboost-cpu"
+LIBRARIES = ("numpy", "scipy", "pandas", "numba", XGBOOST)
 
 
 def versions() -> dict[str, str]:

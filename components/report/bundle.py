@@ -18,13 +18,15 @@ confidential/  One row for each participant, with ids and coordinates, and the u
 
 
 def bundle_bytes(
-    document: Document, files: Mapping[str, Content], results: Mapping[str, Any]
+    document: Document, files: Mapping[str, Content], results: Mapping[str, Any], map_page: bytes
 ) -> bytes:
     contents: dict[str, Content] = {
         "README.txt": NOTE,
         "shareable/report.html": report_html(document),
         "shareable/report.docx": report_docx(document),
     }
+    if map_page:
+        contents["shareable/map.html"] = map_page
     pictures = (png for part in document.parts for _, png in part.pictures)
     contents |= {f"shareable/figure-{number}.png": png for number, png in enumerate(pictures, 1)}
     contents |= {f"confidential/{name}": content for name, content in files.items()}

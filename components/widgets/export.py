@@ -1,5 +1,6 @@
 """The downloads of the Export page. Each file is made only when its button is pressed."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -78,7 +79,9 @@ class Exports:
         return (report_html if ending == "html" else report_docx)(self.document())
 
     def everything(self) -> bytes:
+        from components.maps.exports import map_html
         from components.report.bundle import bundle_bytes
+        from components.report.document import DEMO_NOTE
 
         table, results = self.table(), self.results
         files: dict[str, Content] = {
@@ -90,7 +93,11 @@ class Exports:
         }
         if "association" in results:
             files["associations.csv"] = results["association"].estimates
-        return bundle_bytes(self.document(), files, results)
+        map_page, note = b"", DEMO_NOTE * self.project.uploads["study"].is_demo
+        # A study too sparse to aggregate gets no map.
+        with suppress(InputError):
+            map_page = map_html(self.study, results["imputation"], self.threshold, note=note)
+        return bundle_bytes(self.document(), files, results, map_page)
 
 
 def single_level_downloads(exports: Exports) -> None:

@@ -34,7 +34,10 @@ def walk(visitor, path):
     def step(name, action, *arguments):
         started = time.monotonic()
         downloaded = action(*arguments)
-        return name, (time.monotonic() if downloaded else visitor.last_busy) - started
+        return (
+            name,
+            time.monotonic() - visitor.clicked if downloaded else visitor.last_busy - started,
+        )
 
     go, click = visitor.go, visitor.click
     yield step("Open on the demo", visitor.open)

@@ -121,6 +121,9 @@ class Visitor:
         self.settle()
 
     def download(self, label):
+        # A click misses a button that an opening expander or a loading table is still moving.
+        self.settle()
+        self.clicked = time.monotonic()
         with self.page.expect_download() as started:
             self.page.get_by_role("button", name=label).first.click()
         return Path(started.value.path()).read_bytes()

@@ -12,8 +12,8 @@ from components.widgets.study import current_study
 from components.widgets.text import answer, literal, next_step, page_header, show_decisions
 from core.imputers.settings import ImputeSettings
 from core.stats.wording import p_value
+from core.study.roles import FEWEST_MEASURED
 from core.validation.explore import Exploration, ExploreSettings
-from core.validation.regions import FEWEST_MEASURED
 
 
 def render() -> None:

@@ -11,9 +11,8 @@ from components.report.masking import FEWEST, shown_sentence, shown_table
 from components.report.redraw import figure_png
 from components.report.section import Section
 from core.study.study import Study
+from core.tables.upload import DEMO_NOTE
 from core.versions import versions
-
-DEMO_NOTE = "Synthetic demo data: no real people."
 
 # By the name under which a result is kept, in the report's order.
 SECTIONS = {

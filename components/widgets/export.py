@@ -19,6 +19,7 @@ from core.settings import Settings, settings_to_toml
 from core.study.study import Study
 from core.tables.content import Content
 from core.tables.export import FORMATS, check_export, data_dictionary, export_table
+from core.tables.upload import DEMO_NOTE
 from core.tables.write import csv_bytes
 from core.validation.output import column_descriptions, imputed_table
 from core.validation.threshold import ThresholdSettings, threshold_curve
@@ -81,7 +82,6 @@ class Exports:
     def everything(self) -> bytes:
         from components.maps.exports import map_html
         from components.report.bundle import bundle_bytes
-        from components.report.document import DEMO_NOTE
 
         table, results = self.table(), self.results
         files: dict[str, Content] = {

@@ -19,10 +19,9 @@ from core.mapping.settings import LayerName, MapSettings, SurfaceSettings
 from core.mapping.surface import predict_surface, sources_by_size
 from core.study.outline_file import read_outlines
 from core.study.study import Study
+from core.tables.upload import DEMO_NOTE
 from core.validation.results import Imputation
 from core.validation.threshold import ThresholdSettings
-
-DEMO_NOTE = "Synthetic demo data: no real people."
 
 
 def current_subject(study: Study, imputation: Imputation) -> Subject:

@@ -13,7 +13,7 @@ from components.widgets.text import literal, next_step
 from core.errors import InputError
 from core.tables.read import FORMATS_IN, read_table
 from core.tables.table import RawTable, ReadSettings
-from core.tables.upload import Upload
+from core.tables.upload import DEMO_NOTE, Upload
 from core.tables.write import csv_bytes
 
 Demo = Callable[[], pd.DataFrame]
@@ -159,7 +159,7 @@ def _upload(slot: str, demo: Demo | None, labeled: bool = True) -> Upload:
     if slot not in uploads and demo:
         uploads[slot] = Upload("synthetic-demo.csv", csv_bytes(demo()), is_demo=True)
     if labeled and uploads[slot].is_demo:
-        st.badge("Synthetic demo data: no real people", color="orange")
+        st.badge(DEMO_NOTE.removesuffix("."), color="orange")
     return uploads[slot]
 
 

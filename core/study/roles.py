@@ -18,7 +18,7 @@ ROLES = (
     *("id", "x", "y", "value", "region", "source"),
     *("nondetect_flag", "detection_limit", "precision", "date"),
 )
-LEAST_MEASURED = 3
+FEWEST_MEASURED = 3
 MAX_SOURCES = 12
 
 # From the kind of area that suits best, to the largest.
@@ -146,7 +146,7 @@ def _guess_region(table: RawTable, measured: np.ndarray) -> str:
         is_size = labels.str.fullmatch(r"\d+[.,]\d+").any()
         if is_size or (labels != "")[codes].mean() < 0.5:
             continue
-        enough = np.bincount(codes, measured) >= LEAST_MEASURED
+        enough = np.bincount(codes, measured) >= FEWEST_MEASURED
         served[name] = enough[codes].mean()
         if served[name] >= 0.9:
             return name

@@ -9,6 +9,7 @@ from typing import Self
 from core.errors import InputError
 
 MAX_FILE_MB = 500
+DEMO_NOTE = "Synthetic demo data: no real people."
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ from core.settings import Settings
 from core.spatial.moran import Moran, morans_i
 from core.spatial.variogram import Variogram, empirical_variogram, fit_all_models
 from core.stats.wording import p_value
+from core.study.roles import FEWEST_MEASURED
 from core.study.study import Levels, Study
-from core.validation.regions import FEWEST_MEASURED
 
 
 class ExploreSettings(Settings):

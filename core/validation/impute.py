@@ -9,14 +9,9 @@ from core.imputers.settings import ImputeSettings
 from core.jobs.progress import Progress
 from core.results import Decision
 from core.spatial.neighbors import NeighborIndex
+from core.study.roles import FEWEST_MEASURED
 from core.study.study import Study
-from core.validation.regions import (
-    FEWEST_MEASURED,
-    fit_regions,
-    predict_fitted,
-    predict_rows,
-    prepared,
-)
+from core.validation.regions import fit_regions, predict_fitted, predict_rows, prepared
 from core.validation.results import Imputation, Status
 
 THIN_REGION = f"Its region has fewer than {FEWEST_MEASURED} measured rows."

@@ -15,8 +15,9 @@ from core.jobs.progress import Progress
 from core.results import Array, Result, Table
 from core.settings import Settings
 from core.spatial.ground import ground_positions
+from core.study.roles import FEWEST_MEASURED
 from core.study.study import Study
-from core.validation.regions import FEWEST_MEASURED, by_region, prepared
+from core.validation.regions import by_region, prepared
 
 PERMUTATIONS = 10
 MOST_EVIDENCE = 20

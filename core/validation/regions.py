@@ -12,9 +12,9 @@ from core.imputers.settings import ImputeSettings
 from core.jobs.parallel import parallel_map
 from core.jobs.progress import Progress
 from core.results import Decision
+from core.study.roles import FEWEST_MEASURED
 from core.study.study import Study
 
-FEWEST_MEASURED = 3
 QUERIES_PER_TASK = 20_000
 
 
